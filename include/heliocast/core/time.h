@@ -1,0 +1,51 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace heliocast {
+
+using Seconds = std::chrono::seconds;
+using Time = std::chrono::sys_seconds;  ///< Always UTC.
+
+inline constexpr Seconds kHour{3600};
+inline constexpr Seconds kDay{86400};
+
+/// From `from` up to, but not including, `until`. Unbounded by default.
+struct Period {
+  Time from = Time::min();
+  Time until = Time::max();
+
+  [[nodiscard]] bool contains(Time time) const { return from <= time && time < until; }
+};
+
+/// Equal intervals of any phase. Row i is [time(i), time(i + 1)).
+struct Grid {
+  Time start;
+  Seconds step = kHour;
+  std::size_t size = 0;
+
+  [[nodiscard]] Time time(std::size_t row) const { return start + step * static_cast<Seconds::rep>(row); }
+  [[nodiscard]] Time middle(std::size_t row) const { return time(row) + step / 2; }
+  [[nodiscard]] Time end() const { return time(size); }
+  /// The number of whole rows in `duration`.
+  [[nodiscard]] std::size_t rows_in(Seconds duration) const { return duration / step; }
+  /// The number of rows that start before `moment`.
+  [[nodiscard]] std::size_t rows_before(Time moment) const;
+};
+
+/// `2024-06-01T12:00:00Z`.
+std::string format_time(Time time);
+void append_time(std::string& text, Time time);
+
+/// `1h`, `15min`, `90s` or `2d`. Throws InputError.
+Seconds parse_duration(std::string_view text);
+/// In the largest unit that divides it, as parse_duration reads it.
+std::string format_duration(Seconds duration);
+
+/// 1 on 1 January.
+int day_of_year(Time time);
+
+}  // namespace heliocast

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "heliocast/core/site.h"
+#include "heliocast/core/time.h"
+
+namespace heliocast {
+
+inline constexpr float kMissing = std::numeric_limits<float>::quiet_NaN();
+
+/// Column names, after pvlib's glossary.
+namespace quantity {
+inline constexpr std::string_view kGhi = "ghi";                             ///< W/m²
+inline constexpr std::string_view kDni = "dni";                             ///< W/m²
+inline constexpr std::string_view kDhi = "dhi";                             ///< W/m²
+inline constexpr std::string_view kTempAir = "temp_air";                    ///< °C
+inline constexpr std::string_view kTempDew = "temp_dew";                    ///< °C
+inline constexpr std::string_view kTempWetBulb = "temp_wet_bulb";           ///< °C
+inline constexpr std::string_view kRelativeHumidity = "relative_humidity";  ///< %
+inline constexpr std::string_view kPressure = "pressure";                   ///< hPa
+inline constexpr std::string_view kWindSpeed = "wind_speed";                ///< m/s
+inline constexpr std::string_view kClearnessIndex = "clearness_index";
+inline constexpr std::string_view kClearSkyGhi = "clear_sky_ghi";  ///< W/m², the provider's
+inline constexpr std::string_view kClearSkyDni = "clear_sky_dni";  ///< W/m², the provider's
+}  // namespace quantity
+
+enum class Fault : std::uint8_t { kNone, kImpossible, kStuck, kOutage };
+
+struct Flag {
+  Fault fault = Fault::kNone;
+  bool hindsight = false;  ///< Only later rows revealed the fault.
+};
+
+/// One quantity's mean over each interval. A gap is NaN.
+struct Column {
+  std::vector<float> values;  ///< As read, flagged or not.
+  std::vector<Flag> flags;    ///< One for each value.
+
+  /// What a forecast may read: missing if the fault was known by the end of that row.
+  [[nodiscard]] float input(std::size_t row) const {
+    return flags[row].fault == Fault::kNone || flags[row].hindsight ? values[row] : kMissing;
+  }
+  /// What may be trained on or scored: missing under any flag.
+  [[nodiscard]] float truth(std::size_t row) const {
+    return flags[row].fault == Fault::kNone ? values[row] : kMissing;
+  }
+};
+
+/// One site's measurements on a regular UTC grid. It always has a `ghi` column.
+struct TimeSeries {
+  Site site;
+  Grid grid;
+  std::map<std::string, Column, std::less<>> columns;
+
+  /// Null if the series has no such column.
+  [[nodiscard]] const Column* find(std::string_view name) const;
+  [[nodiscard]] const Column& ghi() const { return *find(quantity::kGhi); }
+  /// Adds or replaces a column, with no flags.
+  void set(std::string_view name, std::vector<float> values);
+  /// `count` rows from row `first`. Rows that lie outside the series are gaps.
+  [[nodiscard]] TimeSeries slice(std::ptrdiff_t first, std::size_t count) const;
+};
+
+}  // namespace heliocast

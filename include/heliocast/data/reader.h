@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "heliocast/core/time_series.h"
+#include "heliocast/data/settings.h"
+
+namespace heliocast::data {
+
+struct Reading {
+  TimeSeries series;               ///< With quality flags.
+  ReadSettings settings;           ///< What a model should remember, to read this site's next file.
+  std::vector<std::string> notes;  ///< What the user should be told: an inferred label, gaps, flags.
+};
+
+/// Reads, joins, averages and checks one site's files. Throws InputError. It logs nothing and is thread-safe.
+Reading read_site(const Source& source, const ReadOptions& options);
+
+/// The sites of a `--sites` list. A pattern that matches nothing stays as a path, for read_site to report.
+std::vector<Source> read_site_list(const std::filesystem::path& path);
+
+/// A date or a time given as an option: UTC unless it carries an offset. An InputError names `option`.
+Time parse_time_option(std::string_view text, std::string_view option);
+
+}  // namespace heliocast::data

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "heliocast/core/time.h"
+
+namespace heliocast::data {
+
+/// What a stamp marks.
+enum class Label { kStart, kEnd, kInstant };
+
+std::string_view label_name(Label label);
+/// `start`, `end` or `instant`, in any letter case. Throws InputError.
+Label parse_label(std::string_view text);
+
+/// What a file may leave unsaid.
+struct ReadSettings {
+  std::optional<double> latitude;
+  std::optional<double> longitude;
+  std::optional<double> elevation;
+  std::optional<std::string> zone;  ///< `UTC`, `+05:30` or `Europe/Berlin`.
+  std::optional<Label> label;
+  std::map<std::string, std::string> headers;  ///< The header of each quantity's column.
+};
+
+/// The files of one site.
+struct Source {
+  std::string name;  ///< If empty, the site is named after the first file.
+  std::vector<std::filesystem::path> files;
+  ReadSettings stated;      ///< From options or a site list. It wins over the files.
+  ReadSettings remembered;  ///< From a model. It serves only where the files and `stated` are silent.
+};
+
+struct ReadOptions {
+  Seconds step = kHour;
+  /// Columns to read besides the standard ones, if the files have them: `clear_sky_ghi`, `clear_sky_dni` or
+  /// any header. The series holds them under these names.
+  std::vector<std::string> extra_columns;
+  bool trust_clock = false;  ///< Do not refuse a clock that disagrees with the sun.
+};
+
+}  // namespace heliocast::data

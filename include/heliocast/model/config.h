@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "heliocast/core/json.h"
+#include "heliocast/data/settings.h"
+
+namespace heliocast::model {
+
+/// A built-in config, such as `paper`, or a JSON file, as it is written. Throws InputError.
+Json read_config(const std::string& name_or_path);
+
+/// Applies `--set KEY=VALUE`, with dots between the parts of KEY. A VALUE that is not JSON is a string.
+void set_key(Json& config, std::string_view assignment);
+
+/// `base` with the keys of `overrides` put in. Objects merge, other values replace, and keys may be dotted.
+Json merge_config(Json base, const Json& overrides);
+
+/// A complete, checked config.
+struct Config {
+  /// The defaults with `overrides`. An unknown key or a bad value is an InputError that names it and
+  /// `source`.
+  Config(const Json& overrides, std::string_view source);
+
+  std::string text;  ///< Every key, as JSON. Equal configs have equal texts.
+  Seconds step{};
+  std::size_t leads = 0;
+  std::uint64_t seed = 0;
+
+  /// How to read the files for this config.
+  [[nodiscard]] data::ReadOptions read_options() const;
+};
+
+}  // namespace heliocast::model

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "heliocast/data/reader.h"
+
+namespace heliocast::workflow {
+
+/// DATA, and the options that say how to read it.
+struct DataOptions {
+  std::vector<std::filesystem::path> files;
+  std::filesystem::path site_list;
+  data::ReadSettings stated;
+  std::optional<Seconds> step;
+  bool trust_clock = false;
+  Period period;
+};
+
+/// The one site of `files`, or the sites of the list. A list's cells win over the options.
+std::vector<data::Source> sources(const DataOptions& options);
+
+/// Every file that `sites` come from, the list included.
+std::vector<std::filesystem::path> input_paths(const DataOptions& options,
+                                               const std::vector<data::Source>& sites);
+
+/// Reads the sites side by side, and logs what was read. `--trust-clock` comes from `options`.
+std::vector<data::Reading> read_sites(const DataOptions& options, const std::vector<data::Source>& sites,
+                                      data::ReadOptions how);
+
+}  // namespace heliocast::workflow

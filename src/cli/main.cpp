@@ -1,0 +1,67 @@
+#include <climits>
+#include <csignal>
+#include <exception>
+
+#include <malloc.h>
+#include <spdlog/sinks/stdout_color_sinks.h>
+#include <spdlog/spdlog.h>
+
+#include "cli/commands.h"
+#include "heliocast/core/error.h"
+#include "heliocast/core/version.h"
+
+namespace heliocast::cli {
+namespace {
+
+constexpr int kFailed = 1;
+constexpr int kBadInput = 2;
+
+void prepare_process() {
+  // A closed pipe or a file size limit then fails the write, which cleans up and says why.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  // Each training step frees and takes the same large buffers. Handing them back costs a page fault per 4
+  // KiB.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, INT_MAX);
+  spdlog::set_default_logger(spdlog::stderr_color_mt("heliocast"));
+  spdlog::set_pattern("%^%l%$: %v");
+}
+
+int run(int argc, char** argv) {
+  CLI::App app("Forecasts solar irradiance from weather files, and tests which models deserve their size.",
+               "heliocast");
+  app.set_version_flag("--version", fmt::format("heliocast {}", version()));
+  app.footer(
+      "Example:\n  heliocast train 2023.csv -o site.model && heliocast forecast site.model latest.csv");
+  app.get_formatter()->enable_footer_formatting(false);
+  app.require_subcommand(1);
+  add_data_commands(app);
+  add_model_commands(app);
+  add_study_commands(app);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::RuntimeError& code) {
+    return code.get_exit_code();
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kBadInput;
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace heliocast::cli
+
+int main(int argc, char** argv) {
+  using namespace heliocast;
+  try {
+    cli::prepare_process();
+    return cli::run(argc, argv);
+  } catch (const InputError& error) {
+    spdlog::error(error.what());
+    return cli::kBadInput;
+  } catch (const std::exception& error) {
+    spdlog::error(error.what());
+    return cli::kFailed;
+  }
+}

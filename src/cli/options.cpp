@@ -1,0 +1,108 @@
+#include <utility>
+
+#include <spdlog/spdlog.h>
+
+#include "cli/commands.h"
+#include "heliocast/core/error.h"
+#include "heliocast/core/parallel.h"
+#include "heliocast/core/text.h"
+
+namespace heliocast::cli {
+namespace {
+
+constexpr int kMaxThreads = 1024;
+
+void add_site_options(CLI::App& command, data::ReadSettings& stated) {
+  command.add_option("--lat", stated.latitude, "Latitude, in degrees north")->check(CLI::Range(-90.0, 90.0));
+  command.add_option("--lon", stated.longitude, "Longitude, in degrees east")
+      ->check(CLI::Range(-180.0, 180.0));
+  command.add_option("--elevation", stated.elevation, "Elevation, in metres")
+      ->check(CLI::Range(-500.0, 9000.0));
+  command.add_option("--tz", stated.zone, "The clock of stamps with no offset: UTC, +05:30 or Europe/Berlin");
+  command.add_option_function<std::string>(
+      "--label", [&stated](const std::string& text) { stated.label = data::parse_label(text); },
+      "What a stamp marks: the start or end of its interval, or an instant");
+  add_repeatable(command, "--column", "QUANTITY=HEADER", "Which column holds a quantity",
+                 [&stated](const std::string& text) {
+                   const std::size_t equals = text.find('=');
+                   if (equals == std::string::npos) {
+                     throw InputError("--column {}: write QUANTITY=HEADER, such as --column ghi=Pyranometer",
+                                      text);
+                   }
+                   stated.headers[lower_case(trim(text.substr(0, equals)))] = text.substr(equals + 1);
+                 });
+}
+
+void add_time_option(CLI::App& command, const std::string& name, Time& time, const std::string& help) {
+  const auto parse = [name, &time](const std::string& text) { time = data::parse_time_option(text, name); };
+  command.add_option_function<std::string>(name, parse, help)->type_name("TIME");
+}
+
+}  // namespace
+
+void add_repeatable(CLI::App& command, const std::string& name, const std::string& form,
+                    const std::string& help, std::function<void(const std::string&)> each) {
+  command.add_option(name)
+      ->description(help + "; repeatable")
+      ->type_name(form)
+      ->take_all()
+      ->each(std::move(each));
+}
+
+CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& description,
+                      const std::string& example, std::function<void()> run) {
+  CLI::App& command = *app.add_subcommand(name, description);
+  command.footer("Example:\n  " + example)->callback(std::move(run));
+  const auto log_level = [](spdlog::level::level_enum level) {
+    return [level] { spdlog::set_level(level); };
+  };
+  command
+      .add_option_function<int>("--threads", set_thread_budget, "Threads to use (default: all allowed cores)")
+      ->check(CLI::Range(1, kMaxThreads))
+      ->group("General");
+  command.add_flag_callback("-q,--quiet", log_level(spdlog::level::warn), "Log only warnings and errors")
+      ->group("General");
+  command.add_flag_callback("-v,--verbose", log_level(spdlog::level::debug), "Log more")->group("General");
+  return command;
+}
+
+void add_data_options(CLI::App& command, workflow::DataOptions& options) {
+  auto* files =
+      command.add_option("DATA", options.files, "Files of one site, in any order; - is standard input");
+  command.option_defaults()->group("Reading");
+  command.add_option("--sites", options.site_list, "A CSV list: site,file,lat,lon,elevation,tz,label")
+      ->excludes(files);
+  add_site_options(command, options.stated);
+  command.add_option_function<std::string>(
+      "--step", [&options](const std::string& text) { options.step = parse_duration(text); },
+      "The time step, such as 15min; finer data is averaged to it (default: 1h)");
+  add_time_option(command, "--from", options.period.from, "The start of the period to use, in UTC");
+  add_time_option(command, "--until", options.period.until, "Its end, which is left out");
+  command.add_flag("--trust-clock", options.trust_clock,
+                   "Accept a clock that disagrees with the sun (a shaded site)");
+  command.option_defaults()->group("OPTIONS");
+}
+
+void add_config_options(CLI::App& command, workflow::ConfigOptions& options) {
+  command.add_option("-c,--config", options.name, "A JSON file, or the name of a built-in config");
+  add_repeatable(command, "--set", "KEY=VALUE", "Overrides one config key",
+                 [&options](const std::string& text) { options.assignments.push_back(text); });
+  for (const std::string key : {"seed", "training.epochs", "leads"}) {
+    const auto assign = [key, &options](long value) {
+      options.assignments.push_back(fmt::format("{}={}", key, value));
+    };
+    command.add_option_function<long>("--" + key.substr(key.find('.') + 1), assign,
+                                      "Short for --set " + key + "=N");
+  }
+}
+
+void add_device_option(CLI::App& command, forecast::Device& device) {
+  const auto choose = [&device](const std::string& name) {
+    device = name == "cuda" ? forecast::Device::kCuda : forecast::Device::kCpu;
+  };
+  command.add_option_function<std::string>("--device", choose, "Where networks run (default: cpu)")
+      ->transform(CLI::IsMember({"cpu", "cuda"}, CLI::ignore_case))
+      ->group("General");
+}
+
+}  // namespace heliocast::cli

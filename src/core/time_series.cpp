@@ -1,0 +1,33 @@
+#include "heliocast/core/time_series.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace heliocast {
+
+const Column* TimeSeries::find(std::string_view name) const {
+  const auto found = columns.find(name);
+  return found == columns.end() ? nullptr : &found->second;
+}
+
+void TimeSeries::set(std::string_view name, std::vector<float> values) {
+  std::vector<Flag> flags(values.size());
+  columns[std::string(name)] = {std::move(values), std::move(flags)};
+}
+
+TimeSeries TimeSeries::slice(std::ptrdiff_t first, std::size_t count) const {
+  TimeSeries part{site, {grid.start + grid.step * first, grid.step, count}, {}};
+  const std::ptrdiff_t begin = std::max<std::ptrdiff_t>(first, 0);
+  const std::ptrdiff_t end = std::min<std::ptrdiff_t>(first + static_cast<std::ptrdiff_t>(count), grid.size);
+  for (const auto& [name, column] : columns) {
+    part.set(name, std::vector<float>(count, kMissing));
+    Column& copy = part.columns[name];
+    for (std::ptrdiff_t row = begin; row < end; ++row) {
+      copy.values[row - first] = column.values[row];
+      copy.flags[row - first] = column.flags[row];
+    }
+  }
+  return part;
+}
+
+}  // namespace heliocast

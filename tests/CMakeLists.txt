@@ -1,0 +1,27 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+add_custom_target(tests)
+
+# One program for each tests/<module>/. Tests are built without optimisation, which halves their compile time.
+foreach(module core physics data features forecast kernels nn model verify search report workflow cli)
+  file(GLOB sources CONFIGURE_DEPENDS ${module}/*.cpp)
+  if(NOT sources)
+    continue()
+  endif()
+  add_executable(${module}_tests EXCLUDE_FROM_ALL ${sources})
+  target_include_directories(${module}_tests PRIVATE .)
+  target_compile_options(${module}_tests PRIVATE -O0)
+  target_compile_definitions(${module}_tests PRIVATE HELIOCAST_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_link_libraries(${module}_tests PRIVATE GTest::gmock_main rapidcheck heliocast_physics)
+  if(module STREQUAL "cli")
+    add_dependencies(cli_tests heliocast)
+    target_compile_definitions(cli_tests PRIVATE HELIOCAST_PROGRAM="$<TARGET_FILE:heliocast>")
+  else()
+    target_link_libraries(${module}_tests PRIVATE heliocast_${module})
+  endif()
+  gtest_discover_tests(${module}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
+  add_dependencies(tests ${module}_tests)
+endforeach()
