@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "heliocast/report/table.h"
+#include "heliocast/verify/study.h"
+
+// The tables and sentences that the terminal, the table files and the HTML report share.
+namespace heliocast::report {
+
+/// kFew keeps the first lead, the last and some between, if there are more than six.
+enum class Leads { kFew, kAll };
+
+Table score_table(const verify::Evaluation& evaluation, Leads leads);
+/// It has no rows without quantiles.
+Table quantile_table(const verify::Evaluation& evaluation, Leads leads);
+/// How the first forecaster did against CLIPER at its first lead: a sentence for each site.
+std::vector<std::string> answers(const verify::Evaluation& evaluation);
+
+/// Arms, then references.
+Table arm_table(const verify::Findings& findings);
+Table comparison_table(const verify::Findings& findings, verify::Rows rows);
+/// A sentence for each comparison over daytime rows.
+std::vector<std::string> answers(const verify::Findings& findings);
+
+}  // namespace heliocast::report

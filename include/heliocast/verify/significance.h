@@ -1,0 +1,63 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "heliocast/verify/scores.h"
+
+namespace heliocast::verify {
+
+struct TestResult {
+  double statistic = kUndefined;
+  double p_value = kUndefined;  ///< Two-sided.
+};
+
+/// Diebold and Mariano (1995) on two fixed forecasts' differences of loss, in time order, with Bartlett
+/// weights over `lags` and the factor of Harvey, Leybourne and Newbold (1997). Undefined if the series is too
+/// short.
+TestResult diebold_mariano(std::span<const double> differences, std::size_t lead, std::size_t lags);
+
+/// Holm's (1979) adjusted p-values. Undefined ones stay so.
+std::vector<double> holm(std::span<const double> p_values);
+
+/// One arm's squared errors, summed by day. Arms that are compared share their seeds, days and counts.
+struct DailyErrors {
+  std::string arm;
+  std::vector<double> counts;                ///< [day], in time order, all above 0.
+  std::vector<std::vector<double>> squared;  ///< [seed][day], in (W/m²)².
+
+  [[nodiscard]] double rmse(std::size_t seed) const;
+};
+
+enum class Verdict { kNoDetectableDifference, kBetter, kWorse };
+
+/// `no detectable difference`, `better` or `worse`.
+std::string_view verdict_name(Verdict verdict);
+
+/// Arm b against arm a, in W/m². With one seed, or under four days, only the difference is defined.
+struct Comparison {
+  std::string a;
+  std::string b;
+  double baseline = 0;             ///< The mean RMSE of a.
+  double difference = 0;           ///< The mean RMSE of b, minus that.
+  double low = kUndefined;         ///< The 95% interval, over seeds and blocks of days.
+  double high = kUndefined;        ///< Unlike the verdict, it is not adjusted for the other comparisons.
+  double p_value = kUndefined;     ///< Holm-adjusted.
+  double detectable = kUndefined;  ///< The true difference that would get a verdict in 80% of such studies.
+  double seed_error = kUndefined;  ///< The standard error that training noise causes.
+  double day_error = kUndefined;   ///< The standard error that the choice of test days causes.
+  Verdict verdict = Verdict::kNoDetectableDifference;
+};
+
+/// Indices of arms a and b.
+struct Pair {
+  std::size_t a = 0;
+  std::size_t b = 0;
+};
+
+/// One comparison for each pair. With no true differences, the chance of any verdict is 5% at most.
+std::vector<Comparison> compare(std::span<const DailyErrors> arms, std::span<const Pair> pairs);
+
+}  // namespace heliocast::verify
