@@ -73,13 +73,14 @@ struct Evaluation {
   std::vector<Score> scores;
   std::vector<QuantileScore> quantile_scores;
   std::vector<SkillTest> tests;
+  std::size_t trained_rows = 0;    ///< Scored rows, at lead 1, that the model was trained on.
   std::vector<std::string> notes;  ///< What the reader must know, such as that scored rows were trained on.
 };
 
 /// Scores sites one at a time, so that their forecasts need not all be in memory.
 class Scorer {
  public:
-  /// Every site must have the same forecasters and leads.
+  /// It needs at least one forecaster. Sites are pooled by forecaster and lead.
   void add(const Hindcast& hindcast);
   [[nodiscard]] Evaluation result() const;
 

@@ -57,7 +57,7 @@ struct Pair {
   std::size_t b = 0;
 };
 
-/// One comparison for each pair. With no true differences, the chance of any verdict is 5% at most.
+/// One comparison for each pair. With no true differences, the chance of any verdict is about 5%.
 std::vector<Comparison> compare(std::span<const DailyErrors> arms, std::span<const Pair> pairs);
 
 }  // namespace heliocast::verify

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "heliocast/verify/significance.h"
@@ -70,5 +71,19 @@ struct Study {
   std::vector<Findings> sites;  ///< Empty for a study of one site.
   std::vector<std::string> notes;
 };
+
+/// One site's forecasts of a study, at its one lead. Every vector of floats is by row of `grid`, in W/m².
+struct SiteForecasts {
+  Site site;
+  Grid grid;
+  std::vector<float> observed;
+  std::vector<float> zenith;
+  std::vector<std::pair<std::string, std::vector<float>>> references;  ///< By name.
+  std::vector<std::vector<std::vector<float>>> runs;                   ///< [arm][seed]
+};
+
+/// Scores `arms`, whose other members the caller has filled, on the rows that all runs and references
+/// forecast. The result has no rows, and no scores, if there are none.
+Findings find(std::span<const SiteForecasts> sites, std::vector<Arm> arms, std::span<const Pair> pairs);
 
 }  // namespace heliocast::verify

@@ -1,0 +1,147 @@
+#include "heliocast/verify/scores.h"
+
+#include <array>
+#include <cmath>
+
+#include <gmock/gmock.h>
+#include <rapidcheck/gtest.h>
+#include <boost/math/distributions/normal.hpp>
+
+#include "heliocast/core/time_series.h"
+#include "heliocast/verify/study.h"
+#include "support/files.h"
+
+namespace heliocast::verify {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+/// One lead. Row 0 is only history, and the last row is at night.
+Hindcast small_hindcast(const std::string& name = "a") {
+  return {.site = {name},
+          .grid = {Time{}, kHour, 5},
+          .observed = {0, 100, 200, 300, 0},
+          .zenith = {90, 70, 60, 84.9, 85},
+          .issues = {0, 1, 2, 3},
+          .forecasts = {{"model", 1, {110, 180, 340, 0}}, {"cliper", 1, {120, 160, 380, 0}}},
+          .trained = {Time{}, Time{}}};
+}
+
+Evaluation evaluate_one(const Hindcast& hindcast) { return evaluate(std::span(&hindcast, 1)); }
+
+TEST(Scores, MatchAWorkedExample) {
+  const Evaluation evaluation = evaluate_one(small_hindcast());
+  ASSERT_EQ(evaluation.scores.size(), 4);
+  const Score& day = evaluation.scores[0];
+  EXPECT_EQ(day.n, 3);
+  EXPECT_DOUBLE_EQ(day.rmse, std::sqrt(700));
+  EXPECT_DOUBLE_EQ(day.mae, 70.0 / 3);
+  EXPECT_DOUBLE_EQ(day.mbe, 10);
+  EXPECT_DOUBLE_EQ(day.r2, 1 - 2100.0 / 20000);
+  EXPECT_DOUBLE_EQ(day.skill, 0.5);
+  EXPECT_EQ(evaluation.scores[2].rows, Rows::kAll);
+  EXPECT_DOUBLE_EQ(evaluation.scores[2].rmse, std::sqrt(525));
+  EXPECT_TRUE(evaluation.notes.empty());
+}
+
+TEST(Scores, UseOnlyRowsThatEveryModelForecast) {
+  Hindcast hindcast = small_hindcast();
+  hindcast.forecasts[1].ghi[2] = kMissing;
+  hindcast.observed[1] = kMissing;
+  const Evaluation evaluation = evaluate_one(hindcast);
+  EXPECT_DOUBLE_EQ(evaluation.scores[0].rmse, 20);
+  EXPECT_DOUBLE_EQ(evaluation.scores[1].rmse, 40);
+}
+
+TEST(Scores, PairEachLeadWithItsOwnRow) {
+  Hindcast hindcast = small_hindcast();
+  hindcast.issues = {0, 1};
+  hindcast.forecasts = {{"model", 2, {101, 205, 201, 305}}};
+  const Evaluation evaluation = evaluate_one(hindcast);
+  EXPECT_DOUBLE_EQ(evaluation.scores[0].mbe, 1);
+  EXPECT_EQ(evaluation.scores[2].lead, 2);
+  EXPECT_DOUBLE_EQ(evaluation.scores[2].mbe, 5);
+}
+
+TEST(Scores, HaveNoDayScoreInPolarNight) {
+  Hindcast hindcast = small_hindcast();
+  hindcast.zenith.assign(5, 100);
+  EXPECT_THAT(evaluate_one(hindcast).scores, ::testing::Each(::testing::Field(&Score::rows, Rows::kAll)));
+}
+
+TEST(Scores, PoolRowsAndNotSites) {
+  std::array sites{small_hindcast("a"), small_hindcast("b")};
+  sites[1].observed = {0, 100, kMissing, kMissing, 0};
+  const Score pooled = evaluate(sites).scores.at(8);
+  EXPECT_EQ(pooled.site, "all");
+  EXPECT_DOUBLE_EQ(pooled.rmse, std::sqrt(2200.0 / 4));
+  sites[1].site.name = "all";
+  EXPECT_THAT([&] { evaluate(sites); }, testing::refuses("rename"));
+}
+
+TEST(Scores, SayWhichRowsWereTrainedOn) {
+  Hindcast hindcast = small_hindcast();
+  hindcast.trained = {Time{}, Time{3 * kHour}};
+  EXPECT_THAT(evaluate_one(hindcast).notes, ElementsAre(HasSubstr("trained on 2 of the 4")));
+}
+
+RC_GTEST_PROP(Scores, RmseBoundsMaeWhichBoundsBias, (std::uint8_t a, std::uint8_t b, std::uint8_t c)) {
+  Hindcast hindcast = small_hindcast();
+  hindcast.forecasts[0].ghi = {2.F * a, 2.F * b, 2.F * c, 0};
+  const Score score = evaluate_one(hindcast).scores[0];
+  RC_ASSERT(score.rmse + 1e-9 >= score.mae && score.mae + 1e-9 >= std::abs(score.mbe));
+}
+
+TEST(QuantileScores, MatchAWorkedExample) {
+  Hindcast hindcast = small_hindcast();
+  hindcast.issues = {0, 1};
+  hindcast.forecasts = {{"model", 1, {0, 0}, {0.1, 0.5, 0.9}, {80, 110, 150, 100, 150, 190}},
+                        {"ch_peen", 1, {}, {0.1, 0.5, 0.9}, {0, 0, 0, 0, 0, 0}}};
+  const Evaluation evaluation = evaluate_one(hindcast);
+  EXPECT_EQ(evaluation.scores.size(), 2);
+  const QuantileScore& score = evaluation.quantile_scores.at(0);
+  // The pinball losses are 2, 5, 5 and 10, 25, 9.
+  EXPECT_NEAR(score.pinball, 56.0 / 6, 1e-9);
+  EXPECT_NEAR(score.crps, 0.3 * 12 + 0.4 * 30 + 0.3 * 14, 1e-9);
+  EXPECT_NEAR(score.skill, 1 - score.crps / 150, 1e-9);
+  EXPECT_DOUBLE_EQ(score.coverage, 0.5);
+  EXPECT_DOUBLE_EQ(score.width, 80);
+}
+
+// Gneiting and Raftery (2007): a normal forecast's CRPS at its own mean is 0.2337 standard deviations.
+TEST(QuantileScores, CrpsNearsTheNormalClosedForm) {
+  Hindcast hindcast = small_hindcast();
+  hindcast.issues = {0};
+  hindcast.forecasts = {{"model", 1, {100}}};
+  for (int percent = 1; percent < 100; ++percent) {
+    hindcast.forecasts[0].levels.push_back(percent / 100.0);
+    hindcast.forecasts[0].quantiles.push_back(quantile(boost::math::normal(100, 10), percent / 100.0));
+  }
+  const QuantileScore score = evaluate_one(hindcast).quantile_scores.at(0);
+  EXPECT_NEAR(score.crps, 2.337, 0.01);
+  EXPECT_NEAR(score.nominal, 0.8, 1e-9);
+}
+
+TEST(Findings, ScoreEveryRunOnTheRowsThatAllForecast) {
+  const SiteForecasts site{
+      .site = {"a"},
+      .grid = {Time{}, kHour, 4},
+      .observed = {100, 200, 300, 0},
+      .zenith = {60, 60, 60, 95},
+      .references = {{"cliper", {120, 220, 900, 0}}},
+      .runs = {{{110, 210, 900, 0}, {112, 212, 900, 0}}, {{105, 205, kMissing, 0}, {95, 195, 0, 0}}}};
+  const std::vector<verify::Run> runs(2);
+  const Findings findings =
+      find(std::span(&site, 1), {{.name = "a", .runs = runs}, {.name = "b", .runs = runs}},
+           std::array{Pair{0, 1}});
+  EXPECT_EQ(findings.n, 2);
+  EXPECT_DOUBLE_EQ(findings.arms[0].rmse.mean, 11);
+  EXPECT_DOUBLE_EQ(findings.arms[0].rmse.deviation, std::sqrt(2));
+  EXPECT_DOUBLE_EQ(findings.arms[0].runs[0].rmse_all, std::sqrt(200.0 / 3));
+  EXPECT_DOUBLE_EQ(findings.arms[1].skill, 0.75);
+  EXPECT_DOUBLE_EQ(findings.comparisons[0].difference, -6);
+}
+
+}  // namespace
+}  // namespace heliocast::verify
