@@ -1,0 +1,200 @@
+#include "heliocast/report/summary.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include <fmt/format.h>
+
+namespace heliocast::report {
+namespace {
+
+using verify::Comparison;
+using verify::Rows;
+using verify::Score;
+
+constexpr std::size_t kFewLeads = 6;
+
+std::set<std::size_t> shown_leads(const verify::Evaluation& evaluation, Leads leads) {
+  std::set<std::size_t> all;
+  for (const Score& score : evaluation.scores) {
+    all.insert(score.lead);
+  }
+  if (leads == Leads::kAll || all.size() <= kFewLeads) {
+    return all;
+  }
+  // Errors grow fastest at first. Of 24 leads this keeps 1, 3, 6, 12 and 24.
+  const std::vector<std::size_t> list(all.begin(), all.end());
+  std::set<std::size_t> few{list.front()};
+  for (const std::size_t divisor : {8, 4, 2, 1}) {
+    few.insert(list[(list.size() - 1) / divisor]);
+  }
+  return few;
+}
+
+std::string percent(double fraction) { return fixed(100 * fraction, 1); }
+
+std::string p_text(double p) { return p < 0.001 ? "<0.001" : fixed(p, 3); }
+
+std::string p_clause(double p) { return p < 0.001 ? "p < 0.001" : "p = " + fixed(p, 3); }
+
+/// What a daytime score puts in the table. Without daylight there is none.
+std::vector<std::string> daytime_cells(const Score* s) {
+  if (s == nullptr) {
+    return {"0", "", "", "", "", ""};
+  }
+  return {std::to_string(s->n), fixed(s->rmse, 1), fixed(s->mae, 1),
+          fixed(s->mbe, 1),     fixed(s->r2, 3),   percent(s->skill)};
+}
+
+std::string skill_answer(const verify::Evaluation& evaluation, const Score& score) {
+  std::string text = fmt::format("{}: at lead {}, the daytime RMSE is {} W/m²", printable(score.site),
+                                 score.lead, fixed(score.rmse, 1));
+  if (std::isfinite(score.skill)) {
+    text +=
+        fmt::format(", {}% {} CLIPER's", percent(std::abs(score.skill)), score.skill < 0 ? "above" : "below");
+  }
+  for (const verify::SkillTest& test : evaluation.tests) {
+    if (test.site == score.site && test.lead == score.lead) {
+      text += fmt::format(", which is {} chance (Diebold-Mariano {})",
+                          test.p_value < 0.05 ? "beyond" : "within", p_clause(test.p_value));
+    }
+  }
+  return text + '.';
+}
+
+std::string with_spread(const verify::Spread& spread) {
+  return fixed(spread.mean, 2) + (std::isfinite(spread.deviation) ? " ± " + fixed(spread.deviation, 2) : "");
+}
+
+std::string size_text(double difference, const Comparison& comparison) {
+  return fmt::format("{} W/m² ({}%)", fixed(std::abs(difference), 2),
+                     percent(std::abs(difference) / comparison.baseline));
+}
+
+std::string answer(const Comparison& c) {
+  const std::string a = '"' + printable(c.a) + '"';
+  const std::string b = '"' + printable(c.b) + '"';
+  if (!std::isfinite(c.p_value)) {
+    return fmt::format(
+        "No detectable difference between {} and {}: a verdict needs at least 2 seeds and 4 days "
+        "with daylight.",
+        b, a);
+  }
+  if (c.verdict == verify::Verdict::kNoDetectableDifference) {
+    return fmt::format(
+        "No detectable difference between {} and {}: this study could have found one of {} or more.", b, a,
+        size_text(c.detectable, c));
+  }
+  return fmt::format("{} is {} than {}: its daytime RMSE is {} {}, {}.", b, verdict_name(c.verdict), a,
+                     size_text(c.difference, c), c.difference < 0 ? "lower" : "higher", p_clause(c.p_value));
+}
+
+}  // namespace
+
+Table score_table(const verify::Evaluation& evaluation, Leads leads) {
+  Table table{"Errors by day, in W/m², with the RMSE over all hours beside them",
+              {{"site", false},
+               {"lead"},
+               {"model", false},
+               {"n"},
+               {"RMSE"},
+               {"MAE"},
+               {"MBE"},
+               {"R²"},
+               {"skill %"},
+               {"n, all"},
+               {"RMSE, all"}}};
+  const std::set<std::size_t> shown = shown_leads(evaluation, leads);
+  std::map<std::tuple<std::string, std::size_t, std::string>, const Score*> daytime;
+  for (const Score& s : evaluation.scores) {
+    const Score*& day = daytime[{s.site, s.lead, s.model}];
+    if (s.rows == Rows::kDay) {
+      day = &s;
+    } else if (shown.contains(s.lead)) {
+      std::vector<std::string>& row = table.rows.emplace_back(daytime_cells(day));
+      row.insert(row.begin(), {s.site, std::to_string(s.lead), s.model});
+      row.insert(row.end(), {std::to_string(s.n), fixed(s.rmse, 1)});
+    }
+  }
+  return table;
+}
+
+Table quantile_table(const verify::Evaluation& evaluation, Leads leads) {
+  Table table{"Quantiles by day, in W/m², with skill over CH-PeEn",
+              {{"site", false},
+               {"lead"},
+               {"model", false},
+               {"n"},
+               {"pinball"},
+               {"CRPS"},
+               {"skill %"},
+               {"band %"},
+               {"coverage %"},
+               {"width"}}};
+  const std::set<std::size_t> shown = shown_leads(evaluation, leads);
+  for (const verify::QuantileScore& s : evaluation.quantile_scores) {
+    if (shown.contains(s.lead)) {
+      table.rows.push_back({s.site, std::to_string(s.lead), s.model, std::to_string(s.n), fixed(s.pinball, 1),
+                            fixed(s.crps, 1), percent(s.skill), fixed(100 * s.nominal, 0),
+                            percent(s.coverage), fixed(s.width, 1)});
+    }
+  }
+  return table;
+}
+
+std::vector<std::string> answers(const verify::Evaluation& evaluation) {
+  std::vector<std::string> sentences;
+  std::set<std::string> answered;
+  for (const Score& score : evaluation.scores) {
+    if (score.rows == Rows::kDay && answered.insert(score.site).second) {
+      sentences.push_back(skill_answer(evaluation, score));
+    }
+  }
+  return sentences;
+}
+
+Table arm_table(const verify::Findings& findings) {
+  Table table{
+      fmt::format("{}: RMSE in W/m², mean ± standard deviation over seeds, on {} daytime rows of {}",
+                  findings.site, findings.n, findings.n_all),
+      {{"arm", false}, {"parameters"}, {"seeds"}, {"daytime"}, {"all hours"}, {"skill %"}, {"seconds"}}};
+  for (const verify::Arm& arm : findings.arms) {
+    table.rows.push_back({arm.name, std::to_string(arm.parameters), std::to_string(arm.runs.size()),
+                          with_spread(arm.rmse), with_spread(arm.rmse_all), percent(arm.skill),
+                          fixed(arm.seconds, 1)});
+  }
+  for (const verify::Reference& reference : findings.references) {
+    table.rows.push_back({reference.name, "", "", fixed(reference.rmse, 2), fixed(reference.rmse_all, 2),
+                          percent(reference.skill), ""});
+  }
+  return table;
+}
+
+Table comparison_table(const verify::Findings& findings, Rows rows) {
+  Table table{fmt::format("{}: {} RMSE of b minus a in W/m², with its 95% interval over seeds and days",
+                          findings.site, rows == Rows::kDay ? "daytime" : "all-hours"),
+              {{"a", false},
+               {"b", false},
+               {"difference"},
+               {"low"},
+               {"high"},
+               {"Holm p"},
+               {"detectable"},
+               {"verdict", false}}};
+  for (const Comparison& c : rows == Rows::kDay ? findings.comparisons : findings.comparisons_all) {
+    table.rows.push_back({c.a, c.b, fixed(c.difference, 2), fixed(c.low, 2), fixed(c.high, 2),
+                          p_text(c.p_value), fixed(c.detectable, 2), std::string(verdict_name(c.verdict))});
+  }
+  return table;
+}
+
+std::vector<std::string> answers(const verify::Findings& findings) {
+  std::vector<std::string> sentences;
+  std::ranges::transform(findings.comparisons, std::back_inserter(sentences), answer);
+  return sentences;
+}
+
+}  // namespace heliocast::report
