@@ -22,6 +22,7 @@ struct ClockOffset {
   double uncertainty = 0;  ///< In minutes: how far weather and chance may have moved `minutes`.
   /// How much later the measured day is in summer than in winter, in minutes, if the series holds both.
   std::optional<double> summer_jump;
+  double jump_uncertainty = 0;
 };
 
 /// `ghi` has a value or NaN for each row of `grid`, which may have any step. It needs no flags.
