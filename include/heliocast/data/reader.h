@@ -4,14 +4,32 @@
 #include <vector>
 
 #include "heliocast/core/time_series.h"
+#include "heliocast/data/clock.h"
 #include "heliocast/data/settings.h"
 
 namespace heliocast::data {
+
+struct ColumnAccount {
+  std::string quantity;
+  std::string header;
+  std::string unit;  ///< That the file has it in. Empty if it states none.
+};
+
+/// How a site's files were understood. Where they differ, it is of the first.
+struct Account {
+  std::string format;  ///< The provider, or `table`.
+  StampReading stamps;
+  std::string label_source;  ///< `the option`, `the file`, `the model`, `the sun` or `a guess`.
+  std::vector<ColumnAccount> columns;
+  ClockOffset offset;
+  std::string refusal;  ///< Why the series must not be used. Only ReadOptions::describe_only leaves one.
+};
 
 struct Reading {
   TimeSeries series;               ///< With quality flags.
   ReadSettings settings;           ///< What a model should remember, to read this site's next file.
   std::vector<std::string> notes;  ///< What the user should be told: an inferred label, gaps, flags.
+  Account account;
 };
 
 /// Reads, joins, averages and checks one site's files. Throws InputError. It logs nothing and is thread-safe.

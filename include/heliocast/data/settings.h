@@ -25,7 +25,13 @@ struct ReadSettings {
   std::optional<double> elevation;
   std::optional<std::string> zone;  ///< `UTC`, `+05:30` or `Europe/Berlin`.
   std::optional<Label> label;
-  std::map<std::string, std::string> headers;  ///< The header of each quantity's column.
+  /// The header of each quantity's column. That of the times is under `time`, or under `dmy` or `mdy` if its
+  /// dates have the day or the month first.
+  std::map<std::string, std::string> headers;
+
+  /// Takes from `other` what is not set here.
+  void fill_from(const ReadSettings& other);
+  bool operator==(const ReadSettings&) const = default;
 };
 
 /// The files of one site.
@@ -42,6 +48,8 @@ struct ReadOptions {
   /// any header. The series holds them under these names.
   std::vector<std::string> extra_columns;
   bool trust_clock = false;  ///< Do not refuse a clock that disagrees with the sun.
+  /// Go on past a refusal of the label, the clock or the units, and put it in the account.
+  bool describe_only = false;
 };
 
 }  // namespace heliocast::data

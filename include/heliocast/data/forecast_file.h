@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "heliocast/data/settings.h"
+
+namespace heliocast::data {
+
+struct ForecastFileOptions {
+  Seconds step =
+      kHour;  ///< The observations'. Finer forecasts with no issue time or lead are averaged to it.
+  /// Of these, only the zone, the label and the headers count. A header may be given for `ghi`, `time`,
+  /// `dmy`, `mdy`, `issue_time`, `lead`, `site`, or a quantile such as `p10`. They win over what the file
+  /// says.
+  ReadSettings stated;
+  /// The observations' `Reading::settings`. Their zone, label and order of dates serve where the file and
+  /// `stated` are silent.
+  ReadSettings observed;
+};
+
+struct ForecastRow {
+  std::string site;              ///< Empty if the file has no such column.
+  Time issue;                    ///< The file's issue time, or else `start` less `lead - 1` steps.
+  Time start;                    ///< Of the interval that is forecast, which lasts one step.
+  std::size_t lead = 1;          ///< The first interval that starts at or after `issue` is lead 1.
+  float ghi = 0;                 ///< W/m². Never NaN: rows with no forecast are left out.
+  std::vector<float> quantiles;  ///< One for each level, NaN where the cell is empty.
+};
+
+struct ForecastFile {
+  std::string header;             ///< Of the column that `ghi` came from.
+  std::vector<double> levels;     ///< Ascending: 0.1 for a column `p10`.
+  std::vector<ForecastRow> rows;  ///< By site, issue time and lead, with no repeats. Never empty.
+  std::vector<std::string> notes;
+};
+
+/// Reads the output of `forecast`, several such outputs joined, or anyone's table of times and forecasts.
+/// With neither an issue time nor a lead, each row is lead 1. Rows for intervals that had begun by their
+/// issue time are no forecasts, and are left out. Throws InputError.
+ForecastFile read_forecast_file(const std::filesystem::path& path, const ForecastFileOptions& options);
+
+}  // namespace heliocast::data

@@ -1,0 +1,142 @@
+#include "data/layout.h"
+
+#include <algorithm>
+#include <optional>
+#include <tuple>
+
+#include "data/numbers.h"
+#include "data/quantities.h"
+#include "heliocast/core/error.h"
+#include "heliocast/core/time_series.h"
+
+namespace heliocast::data {
+namespace {
+
+// A TOA5 file has two rows between its names and its data.
+constexpr std::size_t kMaxRowsBetween = 3;
+constexpr std::size_t kMaxPreambleLines = 200;
+constexpr std::size_t kMaxCandidates = 300;
+
+struct Candidate {
+  std::size_t header = 0;
+  std::size_t body = 0;
+  Layout layout;
+  bool times_read = false;  ///< The first row has a time.
+  bool continues = false;   ///< So has the next, if there is one.
+  bool has_values = false;  ///< The names hold irradiance, or a header that was asked for.
+
+  [[nodiscard]] bool is_certain() const { return times_read && continues && has_values && layout.time.named; }
+  [[nodiscard]] auto merit() const {
+    const auto count =
+        std::ranges::count_if(layout.names, [](const std::string& name) { return !name.empty(); });
+    return std::tuple(times_read, has_values && layout.time.named, continues, has_values, layout.time.named,
+                      count);
+  }
+};
+
+Cells view_of(const Texts& texts) { return {texts.begin(), texts.end()}; }
+
+bool is_data(const Texts& cells) {
+  const auto numbers =
+      std::ranges::count_if(cells, [](const std::string& cell) { return parse_decimal(cell).has_value(); });
+  return numbers > 1 || std::ranges::any_of(cells, [](const std::string& cell) {
+           return cell.size() > 5 && parse_stamp(cell).has_value();
+         });
+}
+
+bool has_values(const Texts& names, const Headers& headers) {
+  return !match_columns(names, *find_quantity(quantity::kGhi)).empty() ||
+         std::ranges::any_of(headers, [&](const auto& entry) {
+           return !is_in(kTimeKeys, entry.first) && find_header(names, entry.second) >= 0;
+         });
+}
+
+/// The first line from `first` on, within reach of a header, that starts the data. Else `first`.
+std::size_t find_body(Table& table, std::size_t first, char separator) {
+  for (std::size_t index = first; index <= first + kMaxRowsBetween && table.head(index) != nullptr; ++index) {
+    if (!table.head(index)->starts_with('#') && is_data(table.head_cells(index, separator))) {
+      return index;
+    }
+  }
+  return first;
+}
+
+std::optional<Candidate> try_header(Table& table, std::size_t index, char separator, const Headers& headers) {
+  Candidate found{.header = index,
+                  .layout = {.separator = separator, .names = table.head_cells(index, separator)}};
+  Layout& layout = found.layout;
+  if (layout.names.size() < 2 || is_data(layout.names)) {
+    return std::nullopt;
+  }
+  layout.names[0].erase(0, layout.names[0].find_first_not_of("# "));  // CAMS's names are a comment.
+  found.body = find_body(table, index + 1, separator);
+  if (table.head(found.body) != nullptr) {
+    layout.first_row = table.head_cells(found.body, separator);
+  }
+  const auto time = find_time_columns(layout.names, view_of(layout.first_row), headers);
+  if (!time) {
+    return std::nullopt;
+  }
+  layout.time = *time;
+  found.times_read = time->read(view_of(layout.first_row)).has_value();
+  found.continues = table.head(found.body + 1) == nullptr ||
+                    time->read(view_of(table.head_cells(found.body + 1, separator))).has_value();
+  found.has_values = has_values(layout.names, headers);
+  return found;
+}
+
+bool is_mostly_digits(const std::string& line) {
+  return std::ranges::count_if(line, is_digit) > std::ranges::count_if(line, is_letter);
+}
+
+std::optional<Candidate> find_best(Table& table, const Headers& headers) {
+  std::optional<Candidate> best;
+  std::size_t tried = 0;
+  for (std::size_t index = 0; tried < kMaxCandidates && table.head(index) != nullptr; ++index) {
+    const std::string& line = *table.head(index);
+    for (const char separator : is_mostly_digits(line) ? "" : kSeparators) {
+      if (line.find(separator) == std::string::npos) {
+        continue;
+      }
+      ++tried;
+      auto found = try_header(table, index, separator, headers);
+      if (found && (!best || found->merit() > best->merit())) {
+        best = std::move(found);
+      }
+    }
+    if (best && best->is_certain()) {
+      break;
+    }
+  }
+  return best;
+}
+
+}  // namespace
+
+std::string_view Layout::first_cell(std::string_view keys) const {
+  return cell_at(view_of(first_row), find_key(names, keys));
+}
+
+Layout find_layout(Table& table, const Headers& headers) {
+  if (table.head(0) == nullptr) {
+    throw InputError("{}: is empty; give a table with a header, a time column and GHI", table.name());
+  }
+  auto best = find_best(table, headers);
+  if (!best) {
+    throw InputError(
+        "{}: has no header with a time column (it starts with {}); give a CSV table whose header names the "
+        "time and GHI, or name the time column with --column time=HEADER",
+        table.name(), shown(*table.head(0)));
+  }
+  Layout& layout = best->layout;
+  for (std::size_t index = 0; index < std::min(best->header, kMaxPreambleLines); ++index) {
+    layout.preamble.push_back(table.head_cells(index, layout.separator));
+  }
+  if (best->body > best->header + 1) {
+    layout.units = table.head_cells(best->header + 1, layout.separator);
+  }
+  table.start(best->header + 1, layout.separator);
+  return std::move(layout);
+}
+
+}  // namespace heliocast::data

@@ -1,0 +1,135 @@
+#include "data/numbers.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include "data/table.h"
+
+namespace heliocast::data {
+namespace {
+
+constexpr auto kNowhere = std::string_view::npos;
+
+std::optional<double> parse_plain(std::string_view text) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (end != text.data() + text.size() || error == std::errc::invalid_argument) {
+    return std::nullopt;
+  }
+  return error == std::errc{} ? value : HUGE_VAL;
+}
+
+/// One to three digits with no leading zero, then groups of three, each after `mark`.
+bool is_grouped(std::string_view text, char mark) {
+  text.remove_prefix(text.starts_with('-') ? 1 : 0);
+  if (text.size() < 5 || text.size() % 4 == 0 || text.front() == '0') {
+    return false;
+  }
+  for (std::size_t index = 0; index < text.size(); ++index) {
+    if ((text.size() - index) % 4 == 0 ? text[index] != mark : !is_digit(text[index])) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/// With an ASCII sign, and an apostrophe for any space between groups.
+std::string respelled(std::string_view text) {
+  std::string result(text.substr(text.starts_with('+') ? 1 : 0));
+  for (const auto& [from, to] : std::array<std::pair<std::string_view, std::string_view>, 5>{
+           {{"\u2212", "-"}, {"\u00A0", "'"}, {"\u202F", "'"}, {"\u2019", "'"}, {" ", "'"}}}) {
+    for (std::size_t at = result.find(from); at != kNowhere; at = result.find(from, at)) {
+      result.replace(at, from.size(), to);
+    }
+  }
+  result.erase(result.find_last_not_of('\'') + 1);
+  return result.erase(0, result.find_first_not_of('\''));
+}
+
+std::optional<Number> parse_local(std::string_view original) {
+  constexpr std::size_t kMaxLength = 64;
+  if (original.size() > kMaxLength) {
+    return std::nullopt;
+  }
+  std::string text = respelled(original);
+  const std::size_t point = text.find_last_of(".,");
+  Number number{.mark = point == kNowhere ? '\0' : text[point]};
+  number.ambiguous = point != kNowhere && is_grouped(text, number.mark);
+  for (const char group : {'\'', ',', '.'}) {
+    if (group != number.mark && is_grouped(std::string_view(text).substr(0, point), group)) {
+      std::erase(text, group);
+    }
+  }
+  std::ranges::replace(text, ',', '.');
+  const auto value = parse_plain(text);
+  number.value = value.value_or(0);
+  return value ? std::optional(number) : std::nullopt;
+}
+
+/// How many characters follow the decimal mark, or -1 without one.
+int decimals(std::string_view text) {
+  const std::size_t point = text.find_last_of(".,");
+  return point == kNowhere ? -1 : static_cast<int>(text.size() - point - 1);
+}
+
+}  // namespace
+
+std::optional<Number> parse_number(std::string_view text) {
+  if (const auto value = parse_plain(text)) {
+    const bool has_point = std::ranges::find(text, '.') != text.end();
+    return Number{*value, has_point ? '.' : '\0', has_point && is_grouped(text, '.')};
+  }
+  return text.empty() ? std::nullopt : parse_local(text);
+}
+
+std::optional<double> parse_decimal(std::string_view text) {
+  const auto number = parse_number(text);
+  return number && std::isfinite(number->value) ? std::optional(number->value) : std::nullopt;
+}
+
+bool means_missing(double value) {
+  // -9900 is TMY3's, and 6999 and 7999 are what a Campbell logger writes past its range.
+  static constexpr std::array kMarkers{-999.0, -9999.0, -99999.0, -9900.0, -6999.0, -7999.0};
+  constexpr double kHuge = 1e12;
+  return !(std::abs(value) < kHuge) || (value <= -999 && std::ranges::count(kMarkers, std::trunc(value)) > 0);
+}
+
+bool lacks_decimals(std::string_view last, std::span<const std::string> earlier) {
+  constexpr std::size_t kEnoughCells = 3;
+  if (decimals(last) == 0 || last == "-") {
+    return true;
+  }
+  int fewest = 1000;
+  int most = -1;
+  std::size_t count = 0;
+  for (const std::string& cell : earlier) {
+    if (const auto value = parse_decimal(cell); value && !means_missing(*value)) {
+      fewest = std::min(fewest, decimals(cell));
+      most = std::max(most, decimals(cell));
+      ++count;
+    }
+  }
+  // Python and pandas vary the number of decimals, but always write one.
+  const int expected = fewest == most ? fewest : std::min(fewest, 1);
+  return count >= kEnoughCells && parse_decimal(last).value_or(0) != 0 && decimals(last) < expected;
+}
+
+bool lacks_digits(std::string_view last, std::span<const std::string> earlier) {
+  if (earlier.empty() || decimals(last) >= 0) {
+    return false;
+  }
+  const auto size = [](std::string_view cell) {
+    const double value = parse_decimal(cell).value_or(0);
+    return means_missing(value) ? 0 : std::abs(value);
+  };
+  const double value = size(last);
+  const double previous = size(earlier.back());
+  const double before = size(earlier[earlier.size() - std::min<std::size_t>(earlier.size(), 2)]);
+  // The straight line through the last two values, which dusk would take below zero.
+  const double expected = std::max(2 * previous - before, previous / 4);
+  return value > 0 && 10 * value - expected < expected - value;
+}
+
+}  // namespace heliocast::data

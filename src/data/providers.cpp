@@ -1,0 +1,275 @@
+#include "data/providers.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <filesystem>
+
+#include <fmt/ranges.h>
+
+#include "data/names.h"
+#include "data/numbers.h"
+#include "data/zone.h"
+#include "heliocast/core/error.h"
+#include "heliocast/core/text.h"
+#include "heliocast/physics/sun.h"
+
+namespace heliocast::data {
+namespace {
+
+constexpr auto kNowhere = std::string::npos;
+
+/// What stands above a table's names.
+class Preamble {
+ public:
+  explicit Preamble(const Layout& layout) : rows_(layout.preamble) {
+    for (const Texts& row : rows_) {
+      lines_.push_back(lower_case(fmt::format("{}", fmt::join(row, std::string(1, layout.separator)))));
+    }
+  }
+
+  /// In lower case, from `words` to the end of the first line that holds them. Empty if none does.
+  [[nodiscard]] std::string_view from(std::string_view words) const {
+    for (const std::string_view line : lines_) {
+      if (const std::size_t at = line.find(words); at != kNowhere) {
+        return line.substr(at);
+      }
+    }
+    return {};
+  }
+
+  [[nodiscard]] bool has(std::string_view words) const { return !from(words).empty(); }
+
+  /// The first number after `words`, and after `mark` on their line.
+  [[nodiscard]] std::optional<double> number(std::string_view words, char mark) const {
+    std::string_view text = from(words);
+    text.remove_prefix(std::min(text.find_first_of("-0123456789", text.find(mark)), text.size()));
+    text = text.substr(0, text.find_first_not_of("-0123456789.,"));
+    return parse_decimal(text.substr(0, text.find_last_not_of(".,") + 1));
+  }
+
+  /// The cell below the one whose key is `key`.
+  [[nodiscard]] std::string_view field(std::string_view key) const {
+    for (std::size_t row = 0; row + 1 < rows_.size(); ++row) {
+      if (const int column = find_key(rows_[row], key); column >= 0 && column < std::ssize(rows_[row + 1])) {
+        return rows_[row + 1][column];
+      }
+    }
+    return {};
+  }
+
+ private:
+  const std::vector<Texts>& rows_;
+  Texts lines_;
+};
+
+struct File {
+  const Layout& layout;
+  const std::string& name;
+  Preamble above;
+
+  [[nodiscard]] bool has_column(std::string_view keys) const { return find_key(layout.names, keys) >= 0; }
+};
+
+using Match = std::optional<Description>;
+
+std::optional<std::string> zone_of(std::optional<double> hours) {
+  return hours && std::abs(*hours) <= 14 ? std::optional(offset_name(Seconds{std::lround(*hours * 3600)}))
+                                         : std::nullopt;
+}
+
+/// For metadata as a row of names above a row of values.
+ReadSettings site_from_fields(const Preamble& above) {
+  return {parse_decimal(above.field("latitude")), parse_decimal(above.field("longitude")),
+          parse_decimal(above.field("elevation"))};
+}
+
+/// `015d57N`, as it stands between underscores in a POWER file's name.
+std::optional<double> power_coordinate(const std::string& name, char positive, char negative) {
+  for (std::size_t at = name.find('_'); at != kNowhere; at = name.find('_', at + 1)) {
+    const std::size_t end = name.find_first_not_of("0123456789d", at + 1);
+    if (end != kNowhere && (name[end] == positive || name[end] == negative)) {
+      std::string digits = name.substr(at + 1, end - at - 1);
+      std::ranges::replace(digits, 'd', '.');
+      if (const auto degrees = parse_decimal(digits)) {
+        return name[end] == positive ? *degrees : -*degrees;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+Match nasa_power(const File& file) {
+  const std::string name = lower_case(std::filesystem::path(file.name).filename().string());
+  const bool named = name.find("power_point_") != kNowhere;
+  if (!file.above.has("nasa/power") && !named &&
+      !(file.has_column("mo") && file.has_column("dy") && file.has_column("allskysfcswdwn"))) {
+    return std::nullopt;
+  }
+  Description power{"NASA POWER", {.label = Label::kStart}};
+  ReadSettings& site = power.settings;
+  site.latitude =
+      file.above.has("latitude") ? file.above.number("latitude", ' ') : power_coordinate(name, 'n', 's');
+  site.longitude =
+      file.above.has("longitude") ? file.above.number("longitude", ' ') : power_coordinate(name, 'e', 'w');
+  site.elevation = file.above.number("elevation", '=');
+  const std::string_view dates = file.above.from("dates (");
+  const auto says = [&](std::string_view standard) {
+    return dates.find(" in ") != kNowhere ? dates.find(standard) != kNowhere
+                                          : named && name.find(fmt::format("_{}", standard)) != kNowhere;
+  };
+  if (says("utc")) {
+    site.zone = "UTC";
+  } else if (says("lst") && site.longitude) {
+    site.zone = zone_of(std::round(*site.longitude / 15));
+  }
+  for (int column = 0; column < std::ssize(file.layout.names); ++column) {
+    for (const Texts& row : file.layout.preamble) {
+      const std::string line = fmt::format("{}", fmt::join(row, " "));
+      if (line.find('(') != kNowhere &&
+          key_of(line.substr(0, line.find(' '))) == key_of(file.layout.names[column])) {
+        power.units[column] = line.substr(line.rfind('('));
+      }
+    }
+  }
+  return power;
+}
+
+/// The older India product stamps the start of each hour, and gives the zenith angle for its middle.
+Label nsrdb_label(const File& file, const ReadSettings& site, double hours) {
+  const Layout& layout = file.layout;
+  const auto stamp = layout.time.read({layout.first_row.begin(), layout.first_row.end()});
+  const auto zenith = parse_decimal(layout.first_cell("solarzenithangle"));
+  if (stamp && zenith && site.latitude && site.longitude) {
+    const auto error_after = [&](double later) {
+      const Time time = stamp->time + Seconds{std::lround((later - hours) * 3600)};
+      return std::abs(physics::solar_zenith({"", *site.latitude, *site.longitude}, time) - *zenith);
+    };
+    // Around midnight and noon the two angles can be too close to tell apart.
+    constexpr double kClearDegrees = 1;
+    if (std::abs(error_after(0) - error_after(0.5)) > kClearDegrees &&
+        std::min(error_after(0), error_after(0.5)) < kClearDegrees) {
+      return error_after(0.5) < error_after(0) ? Label::kStart : Label::kInstant;
+    }
+  }
+  return file.above.has("perez") ? Label::kStart : Label::kInstant;
+}
+
+Match nsrdb(const File& file) {
+  if (file.above.field("locationid").empty()) {
+    return std::nullopt;
+  }
+  Description nsrdb{"NSRDB", site_from_fields(file.above)};
+  const auto hours = parse_decimal(file.above.field("timezone"));
+  nsrdb.settings.zone = zone_of(hours);
+  nsrdb.settings.label = nsrdb_label(file, nsrdb.settings, nsrdb.settings.zone ? *hours : 0);
+  return nsrdb;
+}
+
+Match open_meteo(const File& file) {
+  const auto offset = parse_decimal(file.above.field("utcoffsetseconds"));
+  if (!offset) {
+    return std::nullopt;
+  }
+  Description meteo{"Open-Meteo", site_from_fields(file.above)};
+  meteo.settings.zone = zone_of(*offset / 3600);
+  const auto has = [&](std::string_view header) { return find_header(file.layout.names, header) >= 0; };
+  const bool samples = has("shortwave_radiation_instant") && !has("shortwave_radiation");
+  meteo.settings.label = samples ? Label::kInstant : Label::kEnd;
+  meteo.several_tables = true;
+  meteo.may_hold_forecasts = true;
+  return meteo;
+}
+
+Match cams(const File& file) {
+  if (!file.has_column("observationperiod")) {
+    return std::nullopt;
+  }
+  if (file.above.from("time reference").find("solar") != kNowhere) {
+    throw InputError("{}: is in true solar time; download it again in universal time", file.name);
+  }
+  if (!file.has_column("ghi")) {
+    throw InputError("{}: is a McClear file, which holds only a clear sky; download the all-sky product",
+                     file.name);
+  }
+  const Preamble& above = file.above;
+  Description cams{"CAMS",
+                   {above.number("latitude (", ':'), above.number("longitude (", ':'),
+                    above.number("altitude (", ':'), "UTC", Label::kStart}};
+  cams.settings.headers["ghi"] = "GHI";  // A verbose file also has `GHI no corr`.
+  cams.settings.headers["dhi"] = "DHI";
+  for (int column = 0; column < std::ssize(file.layout.names); ++column) {
+    cams.units[column] = "Wh/m2";
+  }
+  return cams;
+}
+
+Match pvgis(const File& file) {
+  const Preamble& above = file.above;
+  if (!above.has("latitude (decimal degrees)")) {
+    return std::nullopt;
+  }
+  Description pvgis{"PVGIS",
+                    {above.number("latitude (", ':'), above.number("longitude (", ':'),
+                     above.number("elevation (", ':'), "UTC", Label::kInstant}};
+  pvgis.hour_holds_sample = true;
+  if (file.has_column("gh")) {
+    return pvgis;
+  }
+  if (above.number("slope", ':') != 0.0) {
+    throw InputError(
+        "{}: is for a tilted or tracking plane, which is not GHI; download it again with slope 0", file.name);
+  }
+  if (file.has_column("gi")) {
+    pvgis.settings.headers["ghi"] = "G(i)";
+  } else if (file.has_column("gbi")) {
+    throw InputError("{}: holds only the components of GHI; download it again without 'Radiation components'",
+                     file.name);
+  }
+  return pvgis;
+}
+
+Match tmy3(const File& file) {
+  const auto& rows = file.layout.preamble;
+  const auto is_station = [](const Texts& row) { return row.size() >= 7 && parse_decimal(row[5]); };
+  const auto station = std::ranges::find_if(rows, is_station);  // id, name, state, zone, lat, lon, elevation
+  if (station == rows.end() || !file.has_column("datemmddyyyy") || !file.has_column("timehhmm")) {
+    return std::nullopt;
+  }
+  const Texts& row = *station;
+  return Description{"TMY3",
+                     {parse_decimal(row[4]), parse_decimal(row[5]), parse_decimal(row[6]),
+                      zone_of(parse_decimal(row[3])), Label::kEnd}};
+}
+
+Match toa5(const File& file) {
+  return file.above.has("toa5") ? Match({"Campbell TOA5", {.label = Label::kEnd}}) : std::nullopt;
+}
+
+/// Its `period_end` column gives the clock and the label, as in any table.
+Match solcast(const File& file) {
+  return file.has_column("periodend") && file.has_column("period") ? Match({"Solcast"}) : std::nullopt;
+}
+
+}  // namespace
+
+Description describe(const Layout& layout, const std::string& file) {
+  const File facts{layout, file, Preamble(layout)};
+  Description found;
+  for (const auto provider : {nsrdb, open_meteo, cams, pvgis, tmy3, toa5, nasa_power, solcast}) {
+    if (auto match = provider(facts)) {
+      found = std::move(*match);
+      break;
+    }
+  }
+  ReadSettings columns{
+      parse_decimal(layout.first_cell("latitude lat")), parse_decimal(layout.first_cell("longitude lon lng")),
+      parse_decimal(layout.first_cell("elevation altitude")), std::nullopt, layout.time.label};
+  if (layout.time.offset) {
+    columns.zone = offset_name(*layout.time.offset);
+  }
+  found.settings.fill_from(columns);
+  return found;
+}
+
+}  // namespace heliocast::data

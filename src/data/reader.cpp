@@ -1,0 +1,230 @@
+#include "heliocast/data/reader.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "data/limits.h"
+#include "data/record.h"
+#include "data/resample.h"
+#include "data/steps.h"
+#include "heliocast/core/error.h"
+#include "heliocast/core/text.h"
+#include "heliocast/data/quality.h"
+
+namespace heliocast::data {
+namespace {
+
+Site site_of(const Record& record, const Source& source) {
+  const ReadSettings& settings = record.settings;
+  const std::string& file = record.files[0].name;
+  if (!settings.latitude || !settings.longitude) {
+    throw InputError("{}: does not say where the site is; give --lat and --lon, in degrees north and east",
+                     file);
+  }
+  Site site{source.name.empty() ? std::filesystem::path(file).stem().string() : source.name,
+            *settings.latitude, *settings.longitude, settings.elevation.value_or(0)};
+  if (!(std::abs(site.latitude) <= 90 && std::abs(site.longitude) <= 180 && site.elevation >= -500 &&
+        site.elevation <= 9000)) {
+    throw InputError(
+        "{}: latitude {}, longitude {} and elevation {} m are no place on Earth; correct them, or give "
+        "--lat, --lon and --elevation",
+        file, site.latitude, site.longitude, site.elevation);
+  }
+  return site;
+}
+
+bool has_value(std::span<const float> values) {
+  return std::ranges::any_of(values, [](float value) { return !std::isnan(value); });
+}
+
+/// Takes a site's rows to a checked series.
+class SeriesBuilder {
+ public:
+  SeriesBuilder(Record record, const Source& source, const ReadOptions& options)
+      : record_(std::move(record)), options_(options) {
+    record_.order();
+    const Seconds step = record_.step(options.step);
+    reading_.series.site = site_of(record_, source);
+    reading_.notes = std::move(record_.notes);
+    reading_.account = {.format = record_.format, .label_source = record_.label_source};
+    reading_.account.stamps = {.source = file(),
+                               .step = step,
+                               .zone = record_.settings.zone.value_or(""),
+                               .utc_offset = record_.utc_offset};
+    steps_ = row_steps(record_.rows.stamps, step, options.step);
+    for (std::size_t row = 0; !record_.period && row < steps_.size(); ++row) {
+      Time& time = record_.rows.stamps[row].time;
+      time = snap(time, Seconds{steps_[row]});
+    }
+  }
+
+  Reading build() {
+    if (!has_value(record_.rows.values[0])) {
+      throw InputError(
+          "{}: column {} holds no irradiance value; give a period that has data, or another --column "
+          "ghi=HEADER",
+          file(), shown(record_.settings.headers["ghi"]));
+    }
+    if (!record_.settings.label) {
+      ask_the_sun();
+    }
+    reading_.account.stamps.label = *record_.settings.label;
+    average();
+    check();
+    count();
+    reading_.settings = std::move(record_.settings);
+    return std::move(reading_);
+  }
+
+ private:
+  [[nodiscard]] const std::string& file() const { return record_.files[0].name; }
+
+  [[nodiscard]] Resampler resample(Label label, Seconds step) const {
+    const std::vector<Stamp>& stamps = record_.rows.stamps;
+    if (static_cast<std::size_t>((stamps.back().time - stamps.front().time) / step) > kMaxLines) {
+      throw InputError(
+          "{} and {} are further apart than the limit of {} steps of {}; correct the year, or give a shorter "
+          "period",
+          record_.where(0), record_.where(stamps.size() - 1), kMaxLines, format_duration(step));
+    }
+    return {stamps, steps_, label, step};
+  }
+
+  /// Runs a check that `inspect` reports instead of stopping at.
+  template <typename Check>
+  void attempt(const Check& check) {
+    try {
+      check();
+    } catch (const InputError& error) {
+      if (!options_.describe_only) {
+        throw;
+      }
+      reading_.account.refusal = reading_.account.refusal.empty() ? error.what() : reading_.account.refusal;
+    }
+  }
+
+  void ask_the_sun() {
+    const Resampler as_start = resample(Label::kStart, reading_.account.stamps.step);
+    TimeSeries series{reading_.series.site, as_start.grid()};
+    series.set(quantity::kGhi, as_start.average(record_.rows.values[0], Dimension::kIrradiance));
+    record_.settings.label = Label::kStart;
+    reading_.account.label_source = "a guess";
+    attempt([&] {
+      record_.settings.label = decide_label(series.site, series.grid, series.ghi().values,
+                                            reading_.account.stamps, options_.trust_clock);
+      reading_.account.label_source = "the sun";
+      reading_.notes.push_back(
+          fmt::format("the sun shows that the stamps fit --label {}", label_name(*record_.settings.label)));
+    });
+  }
+
+  void check_fit(const Resampler& resampler) {
+    const std::string step = format_duration(options_.step);
+    if (const auto& misfits = resampler.misfits(); !misfits.empty()) {
+      const std::string fact = fmt::format("{} is off the grid of {} that the first row sets ({} such rows)",
+                                           record_.where(misfits[0]), step, misfits.size());
+      if (misfits.size() * 10 > steps_.size()) {
+        throw InputError("{}; correct the times, or give the parts as separate sites", fact);
+      }
+      reading_.notes.push_back(fact + ", and was left out");
+    }
+    if (resampler.grid().size == 0) {
+      throw InputError("{}: its rows fill no whole interval of {}; give more rows, or a finer --step", file(),
+                       step);
+    }
+  }
+
+  void average() {
+    const Resampler resampler = resample(*record_.settings.label, options_.step);
+    check_fit(resampler);
+    reading_.series.grid = resampler.grid();
+    for (std::size_t index = 0; index < record_.fields.size(); ++index) {
+      const Field& field = record_.fields[index];
+      std::vector<float> values = resampler.average(record_.rows.values[index], field.dimension);
+      const std::string& header = record_.settings.headers[field.name];
+      if (index > 0 && !has_value(values)) {
+        reading_.notes.push_back(fmt::format("column {} has no values, and was left out", shown(header)));
+        continue;
+      }
+      reading_.series.set(field.name, std::move(values));
+      reading_.account.columns.push_back(
+          {field.name, header, field.unit != nullptr ? std::string(field.unit->name) : ""});
+    }
+  }
+
+  void check() {
+    TimeSeries& series = reading_.series;
+    Account& account = reading_.account;
+    attempt([&] { check_units(series, file()); });
+    flag_faults(series);
+    account.offset = measure_clock(series.site, series.grid, series.ghi().values);
+    if (!options_.trust_clock) {
+      attempt([&] { check_clock(series.site, account.offset, account.stamps); });
+    }
+  }
+
+  void count() {
+    for (const auto& [name, column] : reading_.series.columns) {
+      const FaultCounts faults = count_faults(column);
+      const auto missing =
+          std::ranges::count_if(column.values, [](float value) { return std::isnan(value); });
+      if (missing > 0 && name != quantity::kClearnessIndex) {  // POWER has none at night.
+        reading_.notes.push_back(
+            fmt::format("{} is missing in {} of {} intervals", name, missing, column.values.size()));
+      }
+      if (faults.total() > 0) {
+        reading_.notes.push_back(
+            fmt::format("{} is flagged in {} intervals ({} impossible, {} stuck, {} in outages)", name,
+                        faults.total(), faults.impossible, faults.stuck, faults.outage));
+      }
+    }
+  }
+
+  Record record_;
+  const ReadOptions& options_;
+  std::vector<std::int32_t> steps_;
+  Reading reading_;
+};
+
+void check_step(Seconds step) {
+  if (step < std::chrono::minutes{1} || step > kDay || kDay % step != Seconds{0}) {
+    throw InputError("--step {}: must be a minute or more, and divide a day, as 15min and 1h do",
+                     format_duration(step));
+  }
+}
+
+}  // namespace
+
+Reading read_site(const Source& source, const ReadOptions& options) {
+  check_step(options.step);
+  std::optional<Record> record;
+  for (const std::filesystem::path& path : source.files) {
+    Table table(path);
+    Record next = read_record(table, source, options);
+    if (record) {
+      record->append(std::move(next));
+    } else {
+      record = std::move(next);
+    }
+  }
+  if (!record) {
+    throw InputError("{}: has no file; name one", source.name);
+  }
+  return SeriesBuilder(std::move(*record), source, options).build();
+}
+
+Time parse_time_option(std::string_view text, std::string_view option) {
+  const std::string spelled(trim(text));
+  // A year or a month alone means its start.
+  const auto stamp = parse_stamp(spelled.size() == 4   ? spelled + "-01-01"
+                                 : spelled.size() == 7 ? spelled + "-01"
+                                                       : spelled);
+  if (!stamp || stamp->month_first_days != 0) {
+    throw InputError(
+        "{} {}: is not a time that can be read one way only; write 2024-06-01 or 2024-06-01T12:00Z", option,
+        shown(text));
+  }
+  return stamp->time;
+}
+
+}  // namespace heliocast::data

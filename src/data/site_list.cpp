@@ -1,0 +1,141 @@
+#include <algorithm>
+#include <map>
+#include <memory>
+
+#include <glob.h>
+
+#include "data/names.h"
+#include "data/numbers.h"
+#include "data/table.h"
+#include "data/zone.h"
+#include "heliocast/core/error.h"
+#include "heliocast/data/reader.h"
+
+namespace heliocast::data {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kMaxTitleLines = 50;
+
+struct ListColumns {
+  int site, file, latitude, longitude, elevation, zone, label;
+};
+
+ListColumns start_list(Table& table) {
+  for (std::size_t index = 0; index < kMaxTitleLines && table.head(index) != nullptr; ++index) {
+    for (const char separator : kSeparators) {
+      std::vector<std::string> names = table.head_cells(index, separator);
+      for (std::string& name : names) {
+        name = name.substr(0, name.find_first_of("(["));
+      }
+      const auto find = [&](std::string_view keys) { return find_key(names, keys); };
+      const ListColumns columns{find("site sitename name"),
+                                find("file files path"),
+                                find("lat latitude"),
+                                find("lon longitude long lng"),
+                                find("elevation altitude elev alt"),
+                                find("tz timezone zone"),
+                                find("label")};
+      if (columns.site >= 0 && columns.file >= 0) {
+        table.start(index + 1, separator);
+        return columns;
+      }
+    }
+  }
+  throw InputError(
+      "{}: has no header with 'site' and 'file'; start it with site,file,lat,lon,elevation,tz,label",
+      table.name());
+}
+
+std::optional<double> read_number(std::string_view cell, std::string_view name, double least, double most) {
+  const auto value = parse_decimal(cell);
+  if (!cell.empty() && !(value && *value >= least && *value <= most)) {
+    throw InputError("{} {} must be a number from {} to {}", name, shown(cell), least, most);
+  }
+  return value;
+}
+
+ReadSettings read_settings(const Cells& cells, const ListColumns& columns) {
+  ReadSettings settings{read_number(cell_at(cells, columns.latitude), "lat", -90, 90),
+                        read_number(cell_at(cells, columns.longitude), "lon", -180, 180),
+                        read_number(cell_at(cells, columns.elevation), "elevation", -500, 9000)};
+  if (const std::string_view cell = cell_at(cells, columns.elevation);
+      settings.elevation && parse_number(cell)->ambiguous && std::abs(*settings.elevation) < 9) {
+    throw InputError("elevation {} may have decimals or grouped thousands; write whole metres with no mark",
+                     shown(cell));
+  }
+  if (const std::string_view zone = without_guard(cell_at(cells, columns.zone)); !zone.empty()) {
+    settings.zone = Zone(zone).name();
+  }
+  if (const std::string_view label = cell_at(cells, columns.label); !label.empty()) {
+    settings.label = parse_label(label);
+  }
+  return settings;
+}
+
+std::vector<fs::path> matching_files(const fs::path& folder, std::string pattern) {
+  std::ranges::replace(pattern, '\\', '/');  // As a list saved on Windows has them.
+  const fs::path literal = folder / (folder.empty() && pattern == "-" ? "./-" : pattern);
+  std::error_code ignored;
+  if (pattern.find_first_of("*?[") == std::string::npos || fs::exists(literal, ignored)) {
+    return {literal};
+  }
+  std::string escaped;
+  for (const char letter : folder.string()) {
+    escaped += std::string_view("*?[\\").find(letter) == std::string_view::npos ? std::string{letter}
+                                                                                : std::string{'\\', letter};
+  }
+  glob_t found{};
+  const std::unique_ptr<glob_t, void (*)(glob_t*)> release(&found, globfree);
+  if (glob((fs::path(escaped) / pattern).c_str(), 0, nullptr, &found) != 0) {
+    return {literal};
+  }
+  return {found.gl_pathv, found.gl_pathv + found.gl_pathc};
+}
+
+/// A site may take several lines, one for each file.
+void add_line(Source& site, const Cells& cells, const ListColumns& columns, const fs::path& folder) {
+  ReadSettings settings = read_settings(cells, columns);
+  settings.fill_from(site.stated);
+  site.stated.fill_from(settings);
+  if (settings != site.stated) {
+    throw InputError("site {} is listed above with other settings; give each site a name of its own",
+                     shown(site.name));
+  }
+  std::ranges::move(matching_files(folder, std::string(cell_at(cells, columns.file))),
+                    std::back_inserter(site.files));
+}
+
+}  // namespace
+
+std::vector<Source> read_site_list(const fs::path& path) {
+  Table table(path);
+  const ListColumns columns = start_list(table);
+  std::vector<Source> sites;
+  std::map<std::string, std::size_t> places;
+  while (table.next()) {
+    const std::string name(without_guard(cell_at(table.cells(), columns.site)));
+    const bool has_file = !cell_at(table.cells(), columns.file).empty();
+    if (table.cells()[0].starts_with("# ") || (name.empty() && !has_file) ||
+        (name.starts_with('#') && !has_file)) {
+      continue;
+    }
+    try {
+      if (name.empty() || !has_file) {
+        throw InputError("needs both a site and a file");
+      }
+      const auto [place, is_new] = places.try_emplace(name, sites.size());
+      add_line(is_new ? sites.emplace_back(Source{name}) : sites[place->second], table.cells(), columns,
+               path.parent_path());
+    } catch (const InputError& error) {
+      throw InputError("{}: line {}: {}", table.name(), table.line(), error.what());
+    }
+  }
+  if (sites.empty()) {
+    throw InputError("{}: lists no site; add a line for each below the header", table.name());
+  }
+  return sites;
+}
+
+}  // namespace heliocast::data

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "data/stamps.h"
+
+namespace heliocast::data {
+
+/// The step at which ascending `stamps` begin. `coarsest` is the model's, and serves for a single row.
+Seconds first_step(std::span<const Stamp> stamps, Seconds coarsest);
+
+/// The step in force at each row, in seconds, from that row and earlier ones alone: a logger's may change.
+std::vector<std::int32_t> row_steps(std::span<const Stamp> stamps, Seconds first, Seconds coarsest);
+
+/// The time that a stamp a little off the grid of `step` stands for.
+Time snap(Time time, Seconds step);
+
+/// How far `time` lies past a multiple of `step`.
+Seconds phase_of(Time time, Seconds step);
+
+}  // namespace heliocast::data

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace io {
+class LineReader;
+}
+
+namespace heliocast::data {
+
+using Cells = std::vector<std::string_view>;
+
+inline constexpr std::string_view kSeparators = ",;\t|";
+
+/// Delimited text. Its first lines can be looked at in any order, and then its rows are read once.
+class Table {
+ public:
+  /// `text` is UTF-8 with any line ends.
+  Table(std::string name, std::string text);
+  /// `-` is standard input.
+  explicit Table(const std::filesystem::path& path);
+  ~Table();
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] std::size_t line_count() const { return line_count_; }
+
+  /// One of the first lines that are not blank, or null past the end or past where a header may stand.
+  const std::string* head(std::size_t index);
+  /// The cells of a line that head() has given.
+  [[nodiscard]] std::vector<std::string> head_cells(std::size_t index, char separator) const;
+
+  /// Makes line `index` of the head the next row.
+  void start(std::size_t index, char separator);
+  /// Moves to the next row that has a cell with content. False at the end.
+  bool next();
+  /// Trimmed and unquoted, until the next call of next().
+  [[nodiscard]] const Cells& cells() const { return cells_; }
+  [[nodiscard]] std::uint32_t line() const { return line_; }
+  /// Whether this row is the last, and no line end follows it.
+  [[nodiscard]] bool lacks_line_end() const { return !ends_in_newline_ && last_line_read_ == line_count_; }
+
+ private:
+  struct Line {
+    std::uint32_t number;
+    std::string text;
+  };
+
+  char* take_line();
+  bool join_quoted_lines(const char* first);
+
+  std::string name_;
+  std::string text_;
+  std::size_t line_count_ = 0;
+  bool ends_in_newline_ = true;
+  std::unique_ptr<io::LineReader> reader_;
+  std::deque<Line> head_;
+  std::size_t head_bytes_ = 0;
+  std::size_t next_in_head_ = 0;
+  char separator_ = ',';
+  std::string row_;
+  Cells cells_;
+  std::uint32_t line_ = 0;
+  std::uint32_t last_line_read_ = 0;
+};
+
+/// The cell at `index`, or an empty one if the row is shorter or the index is negative.
+inline std::string_view cell_at(const Cells& cells, int index) {
+  return static_cast<std::size_t>(index) < cells.size() ? cells[index] : std::string_view{};
+}
+
+inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+inline bool is_letter(char letter) { return (letter | 0x20) >= 'a' && (letter | 0x20) <= 'z'; }
+
+/// A cell without the apostrophe that csv_text() puts before what a spreadsheet would run.
+inline std::string_view without_guard(std::string_view cell) {
+  return cell.substr(cell.starts_with('\'') && cell.find_first_of("=+-@") == 1 ? 1 : 0);
+}
+
+/// A file's text as a message may show it: quoted, short and without control characters.
+std::string shown(std::string_view text);
+
+}  // namespace heliocast::data

@@ -1,0 +1,96 @@
+#include "data/units.h"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+namespace heliocast::data {
+namespace {
+
+using enum Dimension;
+
+constexpr double kInchOfMercury = 33.8639;  // hPa
+constexpr double kZeroCelsius = 273.15;     // K
+
+constexpr auto kUnits = std::to_array<Unit>({
+    {"W/m²", "wm2 wm wperm2 wsqm wattm2 wattsm2 wattsmeter2 wattspersquaremeter", kIrradiance},
+    {"kW/m²", "kwm2 kwm kwperm2 kw", kIrradiance, 1e3},
+    {"mW/cm²", "mwcm2", kIrradiance, 10},
+    {"Wh/m²", "whm2 whrm2 wh", kIrradiance, 3600, 0, true},
+    {"kWh/m²", "kwhm2 kwhrm2 kwh", kIrradiance, 3.6e6, 0, true},
+    {"J/m²", "jm2", kIrradiance, 1, 0, true},
+    {"kJ/m²", "kjm2 kj", kIrradiance, 1e3, 0, true},
+    {"J/cm²", "jcm2", kIrradiance, 1e4, 0, true},
+    {"MJ/m²", "mjm2 mj", kIrradiance, 1e6, 0, true},
+    {"langleys", "langley langleys calcm2", kIrradiance, 41840, 0, true},
+    {"kJ/m²/h", "kjm2h kjm2hr kjhm2", kIrradiance, 1e3 / 3600},
+    {"MJ/m²/h", "mjhr mjm2h mjm2hr mjhm2", kIrradiance, 1e6 / 3600},
+    {"volts", "v mv volt volts millivolts voltage", kIrradiance, std::numeric_limits<double>::quiet_NaN()},
+    {"°C", "c degc celsius degreesc degreec degreecelsius degreescelsius", kTemperature},
+    {"°F", "f degf fahrenheit degreesf degreef degreesfahrenheit", kTemperature, 5.0 / 9, -32 * 5.0 / 9},
+    {"K", "k degk kelvin", kTemperature, 1, -kZeroCelsius},
+    {"%", "percent pct", kHumidity},
+    {"fraction", "fraction frac", kHumidity, 100},
+    {"hPa", "hpa mbar mb millibar millibars", kPressure},
+    {"kPa", "kpa", kPressure, 10},
+    {"Pa", "pa", kPressure, 0.01},
+    {"inHg", "inhg", kPressure, kInchOfMercury},
+    {"mmHg", "mmhg", kPressure, 1.33322},
+    {"m/s", "ms ms1 mps meterssecond", kSpeed},
+    {"km/h", "kmh kmh1 kph kmhr", kSpeed, 1 / 3.6},
+    {"mph", "mph mileshour", kSpeed, 0.44704},
+    {"knots", "kn kt kts knots", kSpeed, 1852.0 / 3600},
+});
+
+double guess_pressure(double value) {
+  if (value > 20'000) {
+    return value / 100;
+  }
+  if (value > 40 && value < 120) {
+    return value * 10;
+  }
+  return value > 15 && value < 35 ? value * kInchOfMercury : value;
+}
+
+}  // namespace
+
+const Unit* take_unit(Words& words, Dimension dimension, std::size_t first) {
+  constexpr std::size_t kMaxWords = 6;
+  for (std::size_t count = std::min(words.size(), kMaxWords); count > 0; --count) {
+    for (std::size_t at = first; at + count <= words.size(); ++at) {
+      const std::string key = joined(std::span(words).subspan(at, count));
+      const auto unit = std::ranges::find_if(
+          kUnits, [&](const Unit& known) { return known.dimension == dimension && is_in(known.keys, key); });
+      if (unit != kUnits.end() && (key.size() > 1 || at + count == words.size())) {
+        words.erase(words.begin() + at, words.begin() + at + count);
+        return &*unit;
+      }
+    }
+  }
+  return nullptr;
+}
+
+const Unit* find_unit(std::string_view text, Dimension dimension) {
+  Words words = words_of(text);
+  return take_unit(words, dimension, 0);
+}
+
+double convert(double value, const Unit* unit, Dimension dimension) {
+  if (unit != nullptr) {
+    return unit->per_row ? value : value * unit->scale + unit->shift;
+  }
+  if (dimension == kTemperature && value > 180 && value < 340) {
+    return value - kZeroCelsius;
+  }
+  return dimension == kPressure ? guess_pressure(value) : value;
+}
+
+bool is_conceivable(double value, Dimension dimension) {
+  // By Dimension. The top of irradiance is BSRN's limit with the sun overhead at perihelion.
+  constexpr std::array<std::array<double, 2>, 6> kRanges{
+      {{-1e12, 1e12}, {-50, 2220}, {-95, 65}, {0, 110}, {250, 1150}, {0, 120}}};
+  const auto [least, most] = kRanges[static_cast<std::size_t>(dimension)];
+  return value >= least && value <= most;
+}
+
+}  // namespace heliocast::data

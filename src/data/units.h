@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string_view>
+
+#include "data/names.h"
+
+namespace heliocast::data {
+
+enum class Dimension { kNone, kIrradiance, kTemperature, kHumidity, kPressure, kSpeed };
+
+struct Unit {
+  std::string_view name;
+  std::string_view keys;  ///< Its spellings, as key_of() gives them.
+  Dimension dimension;
+  double scale = 1;  ///< To the unit of the series. NaN for a sensor's raw signal.
+  double shift = 0;
+  bool per_row = false;  ///< An energy over the row's interval: `scale` gives J/m².
+};
+
+/// Takes a unit of `dimension` out of a header's words, from word `first` on. Null if they name none.
+const Unit* take_unit(Words& words, Dimension dimension, std::size_t first);
+/// The unit that `text` is or holds, or null.
+const Unit* find_unit(std::string_view text, Dimension dimension);
+
+/// In the unit of the series, but an energy stays as it is. With no unit stated, kelvins and units of
+/// pressure show in the value's size.
+double convert(double value, const Unit* unit, Dimension dimension);
+
+/// Whether some place on Earth could give this reading at some time.
+bool is_conceivable(double value, Dimension dimension);
+
+}  // namespace heliocast::data
