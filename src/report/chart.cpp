@@ -1,0 +1,182 @@
+#include "report/chart.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "heliocast/report/table.h"
+
+namespace heliocast::report {
+namespace {
+
+// A chart is about as wide as a phone, so its text needs little scaling there.
+constexpr double kWidth = 400;
+constexpr double kRight = kWidth - 14;
+constexpr double kTop = 24;
+constexpr double kPlotHeight = 200;
+constexpr double kRowHeight = 36;
+constexpr double kFoot = 40;
+constexpr int kShades = 16;
+constexpr std::size_t kMostPoints = 1600;  // of one line: four for each unit of width
+constexpr std::size_t kLongestLabel = 60;
+
+bool finite(Xy point) { return std::isfinite(point.x) && std::isfinite(point.y); }
+
+std::string text_at(Xy place, std::string_view classes, std::string_view text) {
+  return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" class="{}">{}</text>)", place.x, place.y, classes,
+                     html_text(text));
+}
+
+/// Cut at the start of a UTF-8 character.
+std::string shortened(std::string_view text) {
+  if (text.size() <= kLongestLabel) {
+    return std::string(text);
+  }
+  std::size_t end = kLongestLabel - 1;
+  while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xC0) == 0x80) {
+    --end;
+  }
+  return std::string(text.substr(0, end)) + "…";
+}
+
+/// Calls `visit(first, count)` for each run of finite points.
+template <typename Visit>
+void for_each_run(std::span<const Xy> points, Visit visit) {
+  for (auto first = std::ranges::find_if(points, finite); first != points.end();) {
+    const auto end = std::find_if_not(first, points.end(), finite);
+    visit(first - points.begin(), end - first);
+    first = std::find_if(end, points.end(), finite);
+  }
+}
+
+}  // namespace
+
+Style series_style(std::size_t index) {
+  static constexpr std::array<Style, 8> kStyles{"c0", "c1", "c2", "c3", "c4", "c5", "c6", "c7"};
+  return kStyles[index % kStyles.size()];
+}
+
+Chart::Chart(Axis x, Axis y) : x_(std::move(x)), y_(std::move(y)), left_(42), bottom_(kTop + kPlotHeight) {}
+
+Chart::Chart(Axis x, std::size_t count)
+    : x_(std::move(x)), y_(row_axis(count)), left_(16), bottom_(kTop + kRowHeight * count) {}
+
+Xy Chart::place(Xy point) const {
+  const auto near = [](double share) { return std::clamp(share, -0.02, 1.02); };
+  return {std::lerp(left_, kRight, near(x_.share(point.x))),
+          std::lerp(bottom_, kTop, near(y_.share(point.y)))};
+}
+
+std::string Chart::path_through(std::span<const Xy> points) const {
+  std::string path;
+  for (std::size_t index = 0; index < points.size(); index += points.size() / kMostPoints + 1) {
+    const Xy at = place(points[index]);
+    path += fmt::format("{:.1f} {:.1f} ", at.x, at.y);
+  }
+  return path;
+}
+
+void Chart::line(std::span<const Xy> points, Style style) {
+  std::string path;
+  // The last stroke has no length, so that a lone point still shows.
+  for_each_run(points, [&](auto first, auto count) {
+    path += 'M' + path_through(points.subspan(first, count)) + "h0";
+  });
+  marks_ += fmt::format(R"(<path class="line {}" d="{}"/>)", style, path);
+}
+
+void Chart::band(std::span<const Xy> low, std::span<const Xy> high, Style style) {
+  for_each_run(low, [&](auto first, auto count) {
+    std::vector<Xy> outline(high.rend() - first - count, high.rend() - first);
+    outline.insert(outline.end(), low.begin() + first, low.begin() + first + count);
+    std::erase_if(outline, [](Xy point) { return !finite(point); });
+    marks_ += fmt::format(R"(<path class="band {}" d="M{}z"/>)", style, path_through(outline));
+  });
+}
+
+void Chart::dot(Xy point, Style style, std::string_view tip) {
+  if (finite(point)) {
+    const Xy at = place(point);
+    marks_ += fmt::format(R"(<circle class="{}" cx="{:.1f}" cy="{:.1f}" r="3.5"><title>{}</title></circle>)",
+                          style, at.x, at.y, html_text(tip));
+  }
+}
+
+void Chart::box(Xy corner, Xy opposite, Style style, std::string_view tip) {
+  if (finite(corner) && finite(opposite)) {
+    const Xy a = place(corner);
+    const Xy b = place(opposite);
+    marks_ += fmt::format(
+        R"(<path class="box {}" d="M{:.1f} {:.1f}H{:.1f}V{:.1f}H{:.1f}z"><title>{}</title></path>)", style,
+        a.x, a.y, b.x, b.y, a.x, html_text(tip));
+  }
+}
+
+void Chart::heat(std::span<const double> shades, std::size_t side) {
+  std::array<std::string, kShades + 1> paths;  // One path a shade is far smaller than one element a cell.
+  for (std::size_t cell = 0; cell < shades.size(); ++cell) {
+    if (shades[cell] > 0) {
+      paths[std::ceil(std::min(shades[cell], 1.0) * kShades)] +=
+          fmt::format("M{} {}h1v1h-1z", cell % side, cell / side);
+    }
+  }
+  marks_ += fmt::format(R"svg(<g class="heat c0" transform="translate({} {}) scale({:.4f} {:.4f})">)svg",
+                        left_, bottom_, (kRight - left_) / side, (kTop - bottom_) / side);
+  for (int shade = 1; shade <= kShades; ++shade) {
+    marks_ += fmt::format(R"(<path opacity="{:.2f}" d="{}"/>)", 1.0 * shade / kShades, paths[shade]);
+  }
+  marks_ += "</g>";
+}
+
+void Chart::label(Xy point, std::string_view text) {
+  if (finite(point)) {
+    labels_ += text_at({place(point).x + 6, place(point).y + 4}, "label", text);
+  }
+}
+
+void Chart::row_label(std::size_t row, std::string_view text) {
+  labels_ += text_at({left_, place({x_.low, static_cast<double>(row)}).y - 10}, "label", shortened(text));
+}
+
+void Chart::vertical(double x, Style style) { line({{{x, y_.low}, {x, y_.high}}}, style); }
+
+void Chart::horizontal(double y, Style style) { line({{{x_.low, y}, {x_.high, y}}}, style); }
+
+void Chart::legend(Style style, std::string_view text) {
+  legend_ += fmt::format(R"(<li><i class="{}"></i>{}</li>)", style, html_text(text));
+}
+
+void Chart::shade_legend(std::string_view lightest, std::string_view darkest) {
+  legend_ += fmt::format(R"(<li>{}<i class="ramp c0"></i>{}</li>)", html_text(lightest), html_text(darkest));
+}
+
+std::string Chart::axes() const {
+  std::string grid;
+  std::string texts;
+  for (const Axis::Tick& tick : x_.ticks) {
+    const double x = place({tick.value, y_.low}).x;
+    grid += x_.grid ? fmt::format("M{:.1f} {}V{}", x, kTop, bottom_) : "";
+    texts += text_at({x, bottom_ + 16}, "middle", tick.label);
+  }
+  for (const Axis::Tick& tick : y_.ticks) {
+    const double y = place({x_.low, tick.value}).y;
+    grid += y_.grid ? fmt::format("M{} {:.1f}H{}", left_, y, kRight) : "";
+    texts += text_at({left_ - 6, y + 4}, "end", tick.label);
+  }
+  return fmt::format(R"(<path class="grid" d="{}M{} {}H{}"/>)", grid, left_, bottom_, kRight) + texts +
+         text_at({(left_ + kRight) / 2, bottom_ + 34}, "middle", x_.title) +
+         text_at({0, 11}, "start", y_.title);
+}
+
+std::string Chart::figure(std::string_view title, std::string_view caption) const {
+  const double top = y_.title.empty() ? kTop - 4 : 0;
+  return fmt::format(
+      R"(<figure><h3>{0}</h3><svg viewBox="0 {1} {2} {3}" role="img" aria-label="{0}">{4}{5}{6}</svg>)"
+      "<ul class=\"legend\">{7}</ul><figcaption>{8}</figcaption></figure>\n",
+      html_text(title), top, kWidth, bottom_ + kFoot - top, axes(), marks_, labels_, legend_,
+      html_text(caption));
+}
+
+}  // namespace heliocast::report

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "report/axis.h"
+
+namespace heliocast::report {
+
+struct Xy {
+  double x;
+  double y;
+};
+
+/// Classes of assets/report.css: a colour, and perhaps `dashed` or `thin`. Never users' text.
+using Style = std::string_view;
+
+/// The colours that tell series apart. They repeat after eight.
+Style series_style(std::size_t index);
+
+/// One SVG chart. Marks take the axes' units, and points that are not finite are left out. All other strings
+/// are plain text.
+class Chart {
+ public:
+  Chart(Axis x, Axis y);
+  /// A chart of `count` labelled rows.
+  Chart(Axis x, std::size_t count);
+
+  /// A gap in the points breaks the line.
+  void line(std::span<const Xy> points, Style style);
+  /// The area between two lines with the same x.
+  void band(std::span<const Xy> low, std::span<const Xy> high, Style style);
+  void dot(Xy point, Style style, std::string_view tip);
+  void box(Xy corner, Xy opposite, Style style, std::string_view tip);
+  /// A square grid over the whole plot, [row from `y.low`][column], with shades from 0 to 1.
+  void heat(std::span<const double> shades, std::size_t side);
+  void label(Xy point, std::string_view text);
+  void row_label(std::size_t row, std::string_view text);
+  void vertical(double x, Style style);
+  void horizontal(double y, Style style);
+
+  void legend(Style style, std::string_view text);
+  /// The key of heat(), from its lightest shade to its darkest.
+  void shade_legend(std::string_view lightest, std::string_view darkest);
+
+  /// The chart as a `<figure>`.
+  [[nodiscard]] std::string figure(std::string_view title, std::string_view caption) const;
+
+ private:
+  [[nodiscard]] Xy place(Xy point) const;
+  [[nodiscard]] std::string path_through(std::span<const Xy> points) const;
+  [[nodiscard]] std::string axes() const;
+
+  Axis x_;
+  Axis y_;
+  double left_;  ///< The plot's edges, in the SVG's units.
+  double bottom_;
+  std::string marks_;
+  std::string labels_;  ///< Drawn over the marks.
+  std::string legend_;
+};
+
+}  // namespace heliocast::report

@@ -1,0 +1,125 @@
+#include "heliocast/report/html.h"
+
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include "report/chart.h"
+#include "support/hindcast.h"
+
+namespace heliocast::report {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::ElementsAre;
+using ::testing::Field;
+using ::testing::HasSubstr;
+using testing::noisy_hindcast;
+using ::testing::Not;
+
+const Site kSite{"plain", 36, -80, 200};
+
+auto has_only_numbers() {
+  return Not(::testing::AnyOf(HasSubstr("nan "), HasSubstr("nan\""), HasSubstr("inf "), HasSubstr("inf\"")));
+}
+
+std::string page_of(const std::vector<Hindcast>& sites) {
+  return evaluation_page(verify::evaluate(sites), {sites});
+}
+
+/// Two arms of three seeds, of which the second has half as much error again.
+verify::Study study_of(const Hindcast& site, const std::string& name) {
+  const auto by_row = [&](const ForecastSet& set, float scale) {
+    std::vector<float> ghi{NAN};
+    for (const float value : set.ghi) {
+      ghi.push_back(std::lerp(site.observed[ghi.size()], value, scale));
+    }
+    return ghi;
+  };
+  verify::SiteForecasts forecasts{
+      site.site, site.grid, site.observed, site.zenith, {{"cliper", by_row(site.forecasts[1], 2)}}, {{}, {}}};
+  std::vector<verify::Arm> arms{{"small", 20000}, {name, 900000}};
+  for (std::size_t arm = 0; arm < 2; ++arm) {
+    for (std::uint64_t seed = 0; seed < 3; ++seed) {
+      forecasts.runs[arm].push_back(by_row(site.forecasts[0], 1 + 0.5F * arm + 0.02F * seed));
+      arms[arm].runs.push_back({.seed = seed, .curve = {{90, 60, 50}, {80.0 + seed, 65, 66}}});
+    }
+  }
+  const verify::Findings findings = verify::find({&forecasts, 1}, arms, {{verify::Pair{0, 1}}});
+  return {.name = name, .overall = findings, .sites = {findings}, .notes = {name}};
+}
+
+TEST(Html, AnEvaluationOpensWithItsVerdictAndHasEveryChart) {
+  const std::string page = page_of({noisy_hindcast(kSite, 40, 3)});
+  EXPECT_LT(page.find("above CLIPER"), page.find("<figure>"));
+  for (const char* title :
+       {"Error at lead 1", "Error by lead", "The best day", "The typical day", "The worst day",
+        "Error by hour", "Error by month", "Error by year", "Error by sky condition", "Error in ramps",
+        "Forecast against observation", "Murphy-Winkler", "Reliability"}) {
+    EXPECT_THAT(page, HasSubstr(title));
+  }
+  EXPECT_THAT(page, has_only_numbers());
+}
+
+TEST(Html, AStudyOpensWithItsVerdictAndHasEveryChart) {
+  const std::vector sites{noisy_hindcast(kSite, 40, 1)};
+  const std::string page =
+      study_page(study_of(sites[0], "large"), {sites, std::vector(576, 1 / 24.0F), "large"});
+  EXPECT_LT(page.find("&quot;large&quot; is worse than"), page.find("<figure>"));
+  for (const char* title :
+       {"Differences by day", "Differences over all hours", "Every run", "Error against size",
+        "Learning curves", "The worst day", "Mean attention of large"}) {
+    EXPECT_THAT(page, HasSubstr(title));
+  }
+  EXPECT_THAT(page, has_only_numbers());
+}
+
+TEST(Html, UsersTextStaysTextAndNothingIsFetched) {
+  const std::string name = R"("><script src='x'>{0}&)";
+  std::vector sites{noisy_hindcast({name, 36, -80, 0}, 20, 1), noisy_hindcast(kSite, 20, 1)};
+  sites[0].forecasts[0].name = sites[1].forecasts[0].name = name;
+  const Exhibits exhibits{sites, {0.5, 0.5, 1, 0}, name, {{name, name}}};
+  for (const std::string& page :
+       {evaluation_page(verify::evaluate(sites), exhibits), study_page(study_of(sites[0], name), exhibits)}) {
+    EXPECT_THAT(page, HasSubstr("&quot;&gt;&lt;script src=&#39;x&#39;&gt;{0}&amp;"));
+    EXPECT_THAT(page, AllOf(Not(HasSubstr("<script")), Not(HasSubstr("href")), Not(HasSubstr("url("))));
+  }
+}
+
+TEST(Html, StaysSmallForYearsOfDataAndForManySites) {
+  EXPECT_LT(page_of({noisy_hindcast(kSite, 3650, 1)}).size(), 100'000);
+  std::vector<Hindcast> sites;
+  for (unsigned index = 0; index < 500; ++index) {
+    sites.push_back(noisy_hindcast({fmt::format("site {}", index), 30, 0, 0}, 3, 2, index));
+    sites.back().trained = {};
+  }
+  const std::string page = page_of(sites);
+  EXPECT_LT(page.size(), 150'000);
+  EXPECT_THAT(page, AllOf(HasSubstr("of 500 sites"), HasSubstr("488 more notes")));
+}
+
+TEST(Html, CopesWithLittleOrNothingToDraw) {
+  EXPECT_THAT(page_of({noisy_hindcast({"polar", 85, 0, 0}, 3, 1)}), HasSubstr("no daylight"));
+  EXPECT_THAT(page_of({}), HasSubstr("no daylight"));
+  Hindcast one_row = noisy_hindcast(kSite, 1, 1);
+  std::ranges::fill(one_row.observed, NAN);
+  one_row.observed[17] = 0;
+  EXPECT_THAT(page_of({one_row}), AllOf(HasSubstr("The worst day"), has_only_numbers()));
+}
+
+auto tick(const std::string& label) { return Field(&Axis::Tick::label, label); }
+
+TEST(Chart, AxesHaveRoundTicks) {
+  EXPECT_THAT(linear_axis("", {-0.13, 0.22}).ticks,
+              ElementsAre(tick("-0.2"), tick("-0.1"), tick("0"), tick("0.1"), tick("0.2"), tick("0.3")));
+  EXPECT_THAT(count_axis("", {1, 2}).ticks, ElementsAre(tick("1"), tick("2")));
+  EXPECT_THAT(log_axis("", {5.69, 6.01}).ticks, ElementsAre(tick("500k"), tick("1M")));
+}
+
+TEST(Chart, PlacesPointsOnItsAxesAndBreaksLinesAtGaps) {
+  Chart chart(linear_axis("x", {0, 4}), linear_axis("y", {0, 100}));
+  chart.line({{{0, 0}, {1, 50}, {2, NAN}, {4, 100}}}, "c0");
+  EXPECT_THAT(chart.figure("", ""), HasSubstr("M42.0 224.0 128.0 124.0 h0M386.0 24.0 h0"));
+}
+
+}  // namespace
+}  // namespace heliocast::report
