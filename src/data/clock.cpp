@@ -130,6 +130,21 @@ ClockOffset summarise_season(std::vector<Edges> days, int first, int last) {
   return summarise(std::move(days));
 }
 
+/// Cloud can make a summer day look as short as a winter one, so some days must also have been too long.
+bool fits_other_hemisphere(Site site, const Grid& grid, std::span<const float> ghi,
+                           std::span<const Edges> days) {
+  const auto full_length = [](std::span<const Edges> some) -> std::size_t {
+    return std::ranges::count_if(some, [](const Edges& day) { return day.dawn - day.dusk < 60; });
+  };
+  const std::size_t needed = std::max(2 * full_length(days), kDaysForSeason);
+  if (grid.end() - grid.start < needed * kDay) {
+    return false;
+  }
+  site.latitude = -site.latitude;
+  const std::vector<Edges> mirrored = daily_edges(site, grid, ghi);
+  return full_length(mirrored) >= needed && days.size() < 0.85 * mirrored.size();
+}
+
 }  // namespace
 
 ClockOffset measure_clock(const Site& site, const Grid& grid, std::span<const float> ghi) {
@@ -138,6 +153,7 @@ ClockOffset measure_clock(const Site& site, const Grid& grid, std::span<const fl
   }
   const std::vector<Edges> days = daily_edges(site, grid, ghi);
   ClockOffset offset = summarise(days);
+  offset.other_hemisphere = fits_other_hemisphere(site, grid, ghi, days);
   // The weeks in which countries change their clocks are left out.
   const ClockOffset mid_year = summarise_season(days, 91, 298);
   const ClockOffset new_year = summarise_season(days, 312, 66);

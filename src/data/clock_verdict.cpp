@@ -79,7 +79,13 @@ std::vector<std::string> mends(const Site& site, const ClockOffset& offset, cons
   return options;
 }
 
-void check_jump(const Site& site, const ClockOffset& offset, const StampReading& stamps) {
+void check_seasons(const Site& site, const ClockOffset& offset, const StampReading& stamps) {
+  if (offset.other_hemisphere) {
+    throw InputError(
+        "{}: the days are as long as in the other hemisphere. They would fit with --lat {:g} (north is "
+        "positive). {}",
+        stamps.source, -site.latitude, kOverride);
+  }
   if (!jumps(offset)) {
     return;
   }
@@ -106,7 +112,7 @@ void check_jump(const Site& site, const ClockOffset& offset, const StampReading&
 }  // namespace
 
 void check_clock(const Site& site, const ClockOffset& offset, const StampReading& stamps) {
-  check_jump(site, offset, stamps);
+  check_seasons(site, offset, stamps);
   // A sample may stand for an interval that it is not the middle of, as PVGIS's at ten past the hour does.
   const double leeway = stamps.label == Label::kInstant ? in_minutes(stamps.step) / 4 : 0;
   if (offset.days >= kEnoughDays && !within(offset, kTolerance + leeway)) {
@@ -121,7 +127,7 @@ Label decide_label(const Site& site, const Grid& as_start, std::span<const float
   const ClockOffset offset = measure_clock(site, as_start, ghi);
   const bool measured = offset.days >= kEnoughDays;
   if (!trust_clock) {
-    check_jump(site, offset, read);
+    check_seasons(site, offset, read);
     if (measured && fitting_labels(offset, read, kTolerance).empty()) {
       refuse_offset(site, offset, read, true);
     }

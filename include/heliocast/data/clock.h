@@ -23,6 +23,7 @@ struct ClockOffset {
   /// How much later the measured day is in summer than in winter, in minutes, if the series holds both.
   std::optional<double> summer_jump;
   double jump_uncertainty = 0;
+  bool other_hemisphere = false;  ///< The days' lengths are those of the opposite latitude.
 };
 
 /// `ghi` has a value or NaN for each row of `grid`, which may have any step. It needs no flags.
@@ -45,7 +46,8 @@ struct StampReading {
 Label decide_label(const Site& site, const Grid& as_start, std::span<const float> ghi,
                    const StampReading& stamps, bool trust_clock);
 
-/// Throws InputError if the clock is clearly off or jumps by an hour in summer. The message names the `--tz`,
+/// Throws InputError if the clock is clearly off or jumps by an hour in summer, or the latitude has the wrong
+/// sign. The message names the `--tz`,
 /// `--label` or longitude that would fit, and `--trust-clock`.
 void check_clock(const Site& site, const ClockOffset& offset, const StampReading& stamps);
 
