@@ -17,9 +17,9 @@ Extent with_width(Extent extent) {
                                           : extent;
 }
 
-/// 1, 2 or 5 times a power of ten, for at most six steps.
+/// 1, 2 or 5 times a power of ten, for at most eight steps.
 double round_step(Extent extent) {
-  const double least = (extent.high - extent.low) / 6;
+  const double least = (extent.high - extent.low) / 8;
   const double power = std::pow(10, std::floor(std::log10(least)));
   return power * (least <= power ? 1 : least <= 2 * power ? 2 : least <= 5 * power ? 5 : 10);
 }
@@ -91,6 +91,12 @@ Axis category_axis(std::string title, std::span<const std::string> labels) {
   return axis;
 }
 
-Axis row_axis(std::size_t count) { return {"", count - 0.6, -0.7}; }
+Axis row_axis(std::size_t count) {
+  Axis axis{"", count - 0.6, -0.7};
+  for (std::size_t row = 0; row < count; ++row) {
+    axis.ticks.push_back({static_cast<double>(row), ""});
+  }
+  return axis;
+}
 
 }  // namespace heliocast::report

@@ -137,7 +137,7 @@ void Chart::label(Xy point, std::string_view text) {
 }
 
 void Chart::row_label(std::size_t row, std::string_view text) {
-  labels_ += text_at({left_, place({x_.low, static_cast<double>(row)}).y - 10}, "label", shortened(text));
+  labels_ += text_at({left_ + 4, place({x_.low, static_cast<double>(row)}).y - 10}, "label", shortened(text));
 }
 
 void Chart::vertical(double x, Style style) { line({{{x, y_.low}, {x, y_.high}}}, style); }

@@ -77,7 +77,7 @@ std::string diagnostic_sections(std::span<const Hindcast> sites) {
     return "";
   }
   return section("Days",
-                 fmt::format("From here on, the charts show \"{}\" at lead {}, on {} daytime rows.",
+                 fmt::format("This section and the next two show \"{}\" at lead {}, on {} daytime rows.",
                              found.model, found.lead, found.n),
                  figures(day_figures(found))) +
          section("Where the errors lie", "", figures(breakdown_figures(found))) +
@@ -201,7 +201,8 @@ std::string study_page(const verify::Study& study, const Exhibits& exhibits) {
           section("Arms", "", figures(seed_figure(all) + size_figure(all)) + table(arm_table(all))) +
           section("Sites", "", site_findings(study.sites)) +
           section("Learning curves",
-                  "Each arm's error is over the rows that it trains on, so compare the shapes and not the "
+                  "One line a seed. Each arm's error is over the rows that it trains on, so compare the "
+                  "shapes and not the "
                   "levels.",
                   figures(learning_figures(all))),
       exhibits);

@@ -64,7 +64,9 @@ std::string learning_figure(const Arm& arm) {
   }
   chart.legend("c0", "validation");
   chart.legend("muted", "training");
-  return chart.figure(arm.name, fmt::format("One line a seed, for {} of {}.", runs.size(), arm.runs.size()));
+  const bool cut = runs.size() < arm.runs.size();
+  return chart.figure(arm.name,
+                      cut ? fmt::format("The first {} of {} seeds.", runs.size(), arm.runs.size()) : "");
 }
 
 /// A labelled bar from zero.
@@ -106,7 +108,7 @@ std::string difference_figure(const Findings& findings, verify::Rows rows) {
   for (std::size_t row = 0; row < comparisons.size(); ++row) {
     const Comparison& c = comparisons[row];
     const auto y = static_cast<double>(row);
-    chart.row_label(row, fmt::format("{} against {}", c.b, c.a));
+    chart.row_label(row, fmt::format("“{}” − “{}”", c.b, c.a));
     chart.line({{{c.low, y}, {c.high, y}}}, verdict_style(c.verdict));
     chart.dot(
         {c.difference, y}, verdict_style(c.verdict),
@@ -115,7 +117,7 @@ std::string difference_figure(const Findings& findings, verify::Rows rows) {
   for (const Verdict verdict : {Verdict::kBetter, Verdict::kWorse, Verdict::kNoDetectableDifference}) {
     chart.legend(verdict_style(verdict), verdict_name(verdict));
   }
-  return chart.figure(by_day ? "Differences by day" : "Differences over all hours",
+  return chart.figure(by_day ? "Daytime differences" : "Differences over all hours",
                       "Lines are 95% intervals over seeds and days. Verdicts also allow for the number of "
                       "comparisons, so a line can miss zero without one.");
 }
@@ -189,8 +191,9 @@ std::string lead_figure(std::span<const Score> scores) {
   Chart chart(count_axis("lead, in steps", {first.front().x, first.back().x}),
               linear_axis(kRmseTitle, errors));
   for (std::size_t index = 0; index < models.size(); ++index) {
-    chart.line(lines[models[index]], series_style(index));
-    chart.legend(series_style(index), models[index]);
+    const Style style = models[index] == verify::kSkillReference ? "ink dashed" : series_style(index);
+    chart.line(lines[models[index]], style);
+    chart.legend(style, models[index]);
   }
   return chart.figure("Error by lead", "Lead 1 is the interval that starts at the issue time.");
 }

@@ -66,7 +66,7 @@ TEST(Html, AStudyOpensWithItsVerdictAndHasEveryChart) {
       study_page(study_of(sites[0], "large"), {sites, std::vector(576, 1 / 24.0F), "large"});
   EXPECT_LT(page.find("&quot;large&quot; is worse than"), page.find("<figure>"));
   for (const char* title :
-       {"Differences by day", "Differences over all hours", "Every run", "Error against size",
+       {"Daytime differences", "Differences over all hours", "Every run", "Error against size",
         "Learning curves", "The worst day", "Mean attention of large"}) {
     EXPECT_THAT(page, HasSubstr(title));
   }
@@ -109,7 +109,7 @@ TEST(Html, CopesWithLittleOrNothingToDraw) {
 auto tick(const std::string& label) { return Field(&Axis::Tick::label, label); }
 
 TEST(Chart, AxesHaveRoundTicks) {
-  EXPECT_THAT(linear_axis("", {-0.13, 0.22}).ticks,
+  EXPECT_THAT(linear_axis("", {-0.19, 0.28}).ticks,
               ElementsAre(tick("-0.2"), tick("-0.1"), tick("0"), tick("0.1"), tick("0.2"), tick("0.3")));
   EXPECT_THAT(count_axis("", {1, 2}).ticks, ElementsAre(tick("1"), tick("2")));
   EXPECT_THAT(log_axis("", {5.69, 6.01}).ticks, ElementsAre(tick("500k"), tick("1M")));
