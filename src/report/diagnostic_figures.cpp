@@ -57,7 +57,8 @@ Chart group_chart(const verify::Breakdown<Key>& groups, const std::string& model
   Chart chart(category_axis(axis, names), linear_axis("daytime RMSE, W/m²", errors));
   const double width = std::min(0.4, 0.1 * groups.size());
   std::size_t index = 0;
-  for (const auto& [key, group] : groups) {
+  for (const auto& entry : groups) {
+    const verify::GroupError& group = entry.second;
     const auto bar = [&](double side, double rmse, Style style) {
       chart.box({index + side * width, 0}, {static_cast<double>(index), rmse}, style,
                 fmt::format("{}: {} on {} rows", names[index], fixed(rmse, 1), group.n));
@@ -151,7 +152,7 @@ std::string breakdown_figures(const Diagnostics& diagnostics) {
   const std::string& model = diagnostics.model;
   const auto number = [](int key) { return std::to_string(key); };
   const auto month = [](int key) {
-    return std::string("JanFebMarAprMayJunJulAugSepOctNovDec" + 3 * (key - 1), 3);
+    return std::string("JanFebMarAprMayJunJulAugSepOctNovDec").substr(3 * (key - 1), 3);
   };
   std::string figures =
       group_chart(diagnostics.by_hour, model, "hour, mean solar time", number).figure("Error by hour", "") +
