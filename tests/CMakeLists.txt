@@ -25,3 +25,8 @@ foreach(module core physics data features forecast kernels nn model verify searc
                        PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
   add_dependencies(tests ${module}_tests)
 endforeach()
+
+find_package(benchmark REQUIRED)
+add_executable(kernel_benchmarks EXCLUDE_FROM_ALL benchmarks/kernels.cpp)
+target_link_libraries(kernel_benchmarks PRIVATE heliocast_kernels benchmark::benchmark_main)
+add_dependencies(tests kernel_benchmarks)

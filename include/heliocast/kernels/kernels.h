@@ -1,0 +1,104 @@
+#pragma once
+
+// Vector kernels for the processor in use, chosen at run time. They share out the caller's thread budget, and
+// give the same bits for any number of threads. A row's result does not depend on the other rows of its
+// batch.
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace heliocast::kernels {
+
+/// The instruction sets that this machine can run, best first.
+std::vector<std::string> instruction_sets();
+/// Holds the kernels to one of them. Throws InputError for any other name.
+void use_instruction_set(const std::string& name);
+
+enum class Precision {
+  kAuto,  ///< bf16 products with fp32 sums where the processor has them, and otherwise fp32.
+  kFloat32
+};
+
+/// A strided view of a matrix. One of the strides is 1.
+template <typename T>
+struct View {
+  const T* data;
+  std::size_t rows;
+  std::size_t columns;
+  std::size_t row_stride;
+  std::size_t column_stride;
+
+  [[nodiscard]] View transposed() const { return {data, columns, rows, column_stride, row_stride}; }
+  [[nodiscard]] View block(std::size_t row, std::size_t height, std::size_t column, std::size_t width) const {
+    return {data + row * row_stride + column * column_stride, height, width, row_stride, column_stride};
+  }
+};
+
+/// out[i] = a[i] · b[i] + bias, for `count` pairs of matrices that lie `a_stride` and `b_stride` apart.
+struct Product {
+  View<float> a;
+  View<float> b;
+  const float* bias = nullptr;  ///< [b.columns], or null.
+  std::size_t count = 1;
+  std::size_t a_stride = 0;
+  std::size_t b_stride = 0;
+};
+
+/// `out` is [count][a.rows][b.columns].
+void multiply(const Product& product, Precision precision, float* out);
+
+struct LstmShape {
+  std::size_t batch;
+  std::size_t steps;
+  std::size_t inputs;
+  std::size_t units;
+  bool sequence;  ///< The output is [batch][steps][2 units], not each direction's last state, [batch][2
+                  ///< units].
+  bool training;  ///< Keep what backward() needs.
+};
+
+/// One pass of a bidirectional LSTM from zero states, and then, once, its gradients.
+/// `weight` is [2][inputs + units][4 units] and `bias` [2][4 units], with gates in the order i, f, g, o.
+class BiLstm {
+ public:
+  virtual ~BiLstm() = default;
+  /// `x` is [batch][steps][inputs].
+  virtual void forward(const float* x, const float* weight, const float* bias, float* out) = 0;
+  /// `d_x` is [2][batch][steps][inputs], each direction's share.
+  virtual void backward(const float* d_out, float* d_x, float* d_weight, float* d_bias) = 0;
+};
+
+std::unique_ptr<BiLstm> make_bilstm(const LstmShape& shape, Precision precision);
+
+/// Which values are kept is a hash of the seed and the position.
+struct Dropout {
+  float rate;
+  std::uint32_t seed;
+};
+
+/// Writes 0 or 1 / (1 − rate).
+void dropout_mask(Dropout dropout, std::size_t count, float* mask);
+
+inline constexpr float kNormEpsilon = 1e-5F;
+
+/// Batch normalisation in training, then ReLU, then dropout. Matrices are [rows][columns], and the rest
+/// [columns].
+struct Activation {
+  std::size_t rows;
+  std::size_t columns;
+  Dropout dropout;
+  const float* x;
+  const float* gain;
+  float* mean;      ///< Written by activate().
+  float* variance;  ///< Likewise, with divisor `rows`.
+  float* y;         ///< Likewise.
+};
+
+void activate(const Activation& activation, const float* shift);
+void activate_backward(const Activation& activation, const float* d_y, float* d_x, float* d_gain,
+                       float* d_shift);
+
+}  // namespace heliocast::kernels

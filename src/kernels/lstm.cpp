@@ -1,0 +1,330 @@
+// A fused BiLSTM. Each step is one product, [x, 1, h] · [W_x; bias; W_h], whose columns are arranged so that
+// a tile holds all four gates of its units, and the cell is updated before the sums leave their registers.
+
+#include "kernels/targets.h"
+
+#include <array>
+
+#include "heliocast/core/parallel.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/lstm.cpp"
+#include <hwy/foreach_target.h>
+
+#include "kernels/tile-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace heliocast::kernels::HWY_NAMESPACE {
+
+constexpr float kLog2E = 1.44269504F;
+
+/// numerator / (1 + 2^x), within 4e-6. 2^x is split into a whole power and a Taylor series on [−0.5, 0.5].
+HWY_INLINE Vec logistic(float numerator, Vec x) {
+  const hn::RebindToSigned<Floats> ints;
+  x = hn::Clamp(x, hn::Set(kF, -60.0F), hn::Set(kF, 60.0F));
+  const Vec shifter = hn::Set(kF, 12582912.0F + 127);  // Adding 1.5 · 2²³ rounds, into the low bits.
+  const Vec shifted = hn::Add(x, shifter);
+  const Vec rest = hn::Sub(x, hn::Sub(shifted, shifter));
+  Vec series = hn::Set(kF, 1.3333558e-3F);
+  HWY_UNROLL(5) for (const float term : {9.6181291e-3F, 5.5504109e-2F, 0.24022651F, 0.69314718F, 1.0F}) {
+    series = hn::MulAdd(series, rest, hn::Set(kF, term));
+  }
+  const Vec power = hn::BitCast(kF, hn::ShiftLeft<23>(hn::BitCast(ints, shifted)));
+  return hn::Div(hn::Set(kF, numerator), hn::MulAdd(series, power, hn::Set(kF, 1.0F)));
+}
+HWY_INLINE Vec sigmoid(Vec x) { return logistic(1, hn::Mul(x, hn::Set(kF, -kLog2E))); }
+HWY_INLINE Vec tanh(Vec x) {
+  return hn::Sub(logistic(2, hn::Mul(x, hn::Set(kF, -2 * kLog2E))), hn::Set(kF, 1.0F));
+}
+/// The derivatives, from the functions' values.
+HWY_INLINE Vec sigmoid_slope(Vec y) { return hn::NegMulAdd(y, y, y); }
+HWY_INLINE Vec tanh_slope(Vec y) { return hn::NegMulAdd(y, y, hn::Set(kF, 1.0F)); }
+
+/// One direction. Steps count in its own order of time. Methods that take rows may run side by side on
+/// different rows.
+template <typename T>
+class Direction {
+ public:
+  Direction(const LstmShape& shape, size_t index)
+      : shape_(shape),
+        index_(index),
+        rows_(round_up(shape.batch, kTileRows)),
+        units_(round_up(shape.units, kLanes)),
+        depth_(shape.inputs + 1 + shape.units),
+        stride_(round_up(shape.inputs + 2 + units_, 2 * kLanes)),
+        slots_(shape.training ? shape.steps + 1 : 2),
+        weights_(allocate<T>(depth_ * gates())),
+        panels_(allocate<T>(round_up(depth_, kPanel) * gates())),
+        inputs_(allocate<T>(slots_ * rows_ * stride_)),
+        cells_(allocate<float>((shape.training ? slots_ : 1) * rows_ * units_)) {
+    if (shape.training) {
+      gates_ = allocate<T>(shape.steps * rows_ * gates());
+      carried_ = allocate<float>(rows_ * (stride_ + units_));
+      d_weights_ = allocate<float>(depth_ * gates());
+    }
+  }
+
+  [[nodiscard]] size_t rows() const { return rows_; }
+  [[nodiscard]] size_t gates() const { return 4 * units_; }
+
+  void pack_forward(const float* weight, const float* bias) {
+    for_each_gate_vector(weight, bias, [&](const float* parameter, size_t count, size_t arranged) HWY_ATTR {
+      store(load(parameter, count), weights_.get() + arranged);
+    });
+    pack_panels(arranged_weights());
+  }
+
+  void forward(size_t first, size_t last, const float* x, float* out) {
+    std::fill(input(0, first), input(0, last), T{});
+    std::fill(cell(0, first), cell(0, last), 0.0F);
+    for (size_t step = 0; step < shape_.steps; ++step) {
+      for (size_t row = first; row < last; ++row) {
+        T* to = input(step, row);
+        const bool real = row < shape_.batch;
+        copy(real ? x + place(step, row) * shape_.inputs : x, real ? shape_.inputs : 0, to, shape_.inputs);
+        to[shape_.inputs] = hwy::ConvertScalarTo<T>(1.0F);
+        to[depth_] = T{};  // The other half of the last word.
+      }
+      for (size_t unit = 0; unit < units_; unit += kLanes) {
+        advance(step, unit, first, last, out);
+      }
+    }
+  }
+
+  void pack_backward() { pack_panels(arranged_weights().transposed()); }
+
+  /// Turns the saved gates into their gradients, from the last step to the first.
+  void backward(size_t first, size_t last, const float* d_out, float* d_x) {
+    std::fill(carried(first), carried(last), 0.0F);
+    const size_t words = gates() / kPerWord<T>;
+    for (size_t step = shape_.steps; step-- > 0;) {
+      for (size_t row = first; row < last; ++row) {
+        differentiate(step, row, d_out);
+      }
+      const Left<T> left{gate(step, first), words, 1};
+      const size_t columns = step == 0 ? shape_.inputs : depth_;
+      for (size_t column = 0; column < columns; column += kPanel) {
+        Sink sink{carried(first) + column, stride_ + units_};
+        for (size_t word = 0; word < words; word += kChunkWords, sink = sink.accumulating()) {
+          multiply_panel(left.from(0, word), last - first, panel(column, words) + word * kPanel * kPerWord<T>,
+                         std::min(kPanel, columns - column), std::min(kChunkWords, words - word), sink);
+        }
+      }
+      for (size_t row = first; row < std::min(last, shape_.batch); ++row) {
+        copy(carried(row), shape_.inputs, d_x + place(step, row) * shape_.inputs, shape_.inputs);
+      }
+    }
+  }
+
+  /// inputsᵀ · gate gradients over all steps, for some of the columns.
+  void sum_weight_gradients(size_t column, size_t width) {
+    const size_t samples = shape_.steps * rows_;
+    const View<T> inputs{inputs_.get(), depth_, samples, 1, stride_};
+    const View<T> d_gates{gates_.get() + column, samples, width, gates(), 1};
+    for (size_t row = 0; row < depth_; row += kBlockRows) {
+      multiply_block<T>(inputs.block(row, std::min(kBlockRows, depth_ - row), 0, samples), d_gates,
+                        Sink{d_weights_.get(), gates()}.at(row, column));
+    }
+  }
+
+  void unpack_weight_gradients(float* d_weight, float* d_bias) const {
+    for_each_gate_vector(d_weight, d_bias, [&](float* parameter, size_t count, size_t arranged) HWY_ATTR {
+      store(load(d_weights_.get() + arranged), parameter, count);
+    });
+  }
+
+ private:
+  // The inputs and the cell state that a step starts from, and its gates.
+  T* input(size_t step, size_t row) { return inputs_.get() + (step % slots_ * rows_ + row) * stride_; }
+  float* cell(size_t step, size_t row) {
+    return cells_.get() + ((shape_.training ? step : 0) * rows_ + row) * units_;
+  }
+  T* gate(size_t step, size_t row) { return gates_.get() + (step * rows_ + row) * gates(); }
+  /// A row's gradients from the step after: of [x, 1, h], and at `stride_` of the cell.
+  float* carried(size_t row) { return carried_.get() + row * (stride_ + units_); }
+  T* panel(size_t column, size_t words) { return panels_.get() + column * words * kPerWord<T>; }
+  [[nodiscard]] View<T> arranged_weights() const { return {weights_.get(), depth_, gates(), gates(), 1}; }
+
+  /// The index of a step in a [batch][steps] array.
+  [[nodiscard]] size_t place(size_t step, size_t row) const {
+    return row * shape_.steps + (index_ == 0 ? step : shape_.steps - 1 - step);
+  }
+
+  /// Where a step's state stands in the output, or null if it has no place there.
+  template <typename Value>
+  Value* in_output(Value* out, size_t step, size_t row) const {
+    if (row >= shape_.batch || (!shape_.sequence && step + 1 < shape_.steps)) {
+      return nullptr;
+    }
+    return out + (2 * (shape_.sequence ? place(step, row) : row) + index_) * shape_.units;
+  }
+
+  /// Pairs each vector of the caller's parameters with its index in the arranged [depth][unit block][gate]
+  /// matrix.
+  template <typename Value, typename Visit>
+  void for_each_gate_vector(Value* weight, Value* bias, const Visit& visit) const {
+    const size_t width = 4 * shape_.units;
+    weight += index_ * (depth_ - 1) * width;
+    for (size_t row = 0; row < depth_; ++row) {
+      Value* line = row == shape_.inputs ? bias + index_ * width
+                                         : weight + (row > shape_.inputs ? row - 1 : row) * width;
+      for (size_t unit = 0; unit < units_; unit += kLanes) {
+        for (size_t kind = 0; kind < 4; ++kind) {
+          visit(line + kind * shape_.units + unit, shape_.units - unit,
+                row * gates() + 4 * unit + kind * kLanes);
+        }
+      }
+    }
+  }
+
+  void pack_panels(const View<T>& matrix) {
+    for (size_t column = 0; column < matrix.columns; column += kPanel) {
+      pack(matrix.block(0, matrix.rows, column, std::min(kPanel, matrix.columns - column)),
+           panel(column, parts(matrix.rows, kPerWord<T>)), kPanel);
+    }
+  }
+
+  /// One step of one vector of units.
+  HWY_NOINLINE void advance(size_t step, size_t unit, size_t first, size_t last, float* out) {
+    const T* weights = panel(4 * unit, parts(depth_, kPerWord<T>));
+    const size_t words =
+        parts(step == 0 ? shape_.inputs + 1 : depth_, kPerWord<T>);  // The first state is zero.
+    // Copies, because the compiler must assume that a vector store changes any member.
+    const size_t stride = stride_;
+    const size_t units = units_;
+    const Left<T> left{input(step, 0), stride / kPerWord<T>, 1};
+    const float* old_cells = cell(step, 0) + unit;
+    float* new_cells = cell(step + 1, 0) + unit;
+    T* states = input(step + 1, 0) + shape_.inputs + 1 + unit;
+    T* saved = shape_.training ? gate(step, 0) + 4 * unit : nullptr;
+    const bool outputs = in_output(out, step, 0) != nullptr;
+    for (size_t top = first; top < last; top += kTileRows) {
+      tile<4>(left.from(top, 0), weights, words,
+              [&](size_t offset, const Vec* sums) HWY_ATTR __attribute__((always_inline)) {
+                const size_t row = top + offset;
+                const Vec gates[] = {sigmoid(sums[0]), sigmoid(sums[1]), tanh(sums[2]), sigmoid(sums[3])};
+                const Vec c =
+                    hn::MulAdd(gates[1], load(old_cells + row * units), hn::Mul(gates[0], gates[2]));
+                const Vec h = hn::Mul(gates[3], tanh(c));
+                store(c, new_cells + row * units);
+                store(h, states + row * stride);
+                if (saved != nullptr) {
+                  HWY_UNROLL(4) for (size_t kind = 0; kind < 4; ++kind) {
+                    store(gates[kind], saved + 4 * row * units + kind * kLanes);
+                  }
+                }
+                if (outputs && row < shape_.batch) {
+                  store(h, in_output(out, step, row) + unit, shape_.units - unit);
+                }
+              });
+    }
+  }
+
+  void differentiate(size_t step, size_t row, const float* d_out) {
+    const float* from_output = in_output(d_out, step, row);
+    const float* d_states = carried(row) + shape_.inputs + 1;
+    float* d_cells = carried(row) + stride_;
+    const float* old_cells = cell(step, row);
+    const float* new_cells = cell(step + 1, row);
+    T* saved = gate(step, row);
+    for (size_t unit = 0, units = shape_.units; unit < units; unit += kLanes, saved += kPanel) {
+      const Vec i = load(saved);
+      const Vec f = load(saved + kLanes);
+      const Vec g = load(saved + 2 * kLanes);
+      const Vec o = load(saved + 3 * kLanes);
+      const Vec squashed = tanh(load(new_cells + unit));
+      Vec d_h = load(d_states + unit);
+      if (from_output != nullptr) {
+        d_h = hn::Add(d_h, load(from_output + unit, units - unit));
+      }
+      const Vec d_c = hn::MulAdd(hn::Mul(d_h, o), tanh_slope(squashed), load(d_cells + unit));
+      store(hn::Mul(hn::Mul(d_c, g), sigmoid_slope(i)), saved);
+      store(hn::Mul(hn::Mul(d_c, load(old_cells + unit)), sigmoid_slope(f)), saved + kLanes);
+      store(hn::Mul(hn::Mul(d_c, i), tanh_slope(g)), saved + 2 * kLanes);
+      store(hn::Mul(hn::Mul(d_h, squashed), sigmoid_slope(o)), saved + 3 * kLanes);
+      store(hn::Mul(d_c, f), d_cells + unit);
+    }
+  }
+
+  LstmShape shape_;
+  size_t index_;   ///< 0 runs forward in time, and 1 backward.
+  size_t rows_;    ///< The batch, padded to whole tiles.
+  size_t units_;   ///< Padded to whole vectors. The extra units have zero weights, so their states stay zero.
+  size_t depth_;   ///< Of [x, 1, h].
+  size_t stride_;  ///< Of a row of inputs.
+  size_t slots_;   ///< Steps of inputs that are kept.
+  Buffer<T> weights_;
+  Buffer<T> panels_;
+  Buffer<T> inputs_;
+  Buffer<float> cells_;
+  Buffer<T> gates_;
+  Buffer<float> carried_;
+  Buffer<float> d_weights_;
+};
+
+template <typename T>
+class FusedBiLstm : public BiLstm {
+ public:
+  explicit FusedBiLstm(const LstmShape& shape)
+      : directions_{Direction<T>(shape, 0), Direction<T>(shape, 1)},
+        x_size_(shape.batch * shape.steps * shape.inputs) {}
+
+  void forward(const float* x, const float* weight, const float* bias, float* out) override {
+    run_tasks(2, [&](size_t index) { directions_[index].pack_forward(weight, bias); });
+    share(directions_[0].rows(), kTileRows, kMaxRows,
+          [&](size_t index, size_t first, size_t last) { directions_[index].forward(first, last, x, out); });
+  }
+
+  void backward(const float* d_out, float* d_x, float* d_weight, float* d_bias) override {
+    run_tasks(2, [&](size_t index) { directions_[index].pack_backward(); });
+    share(directions_[0].rows(), kTileRows, kMaxRows, [&](size_t index, size_t first, size_t last) {
+      directions_[index].backward(first, last, d_out, d_x + index * x_size_);
+    });
+    share(directions_[0].gates(), kPanel, kMaxColumns, [&](size_t index, size_t first, size_t last) {
+      directions_[index].sum_weight_gradients(first, last - first);
+    });
+    run_tasks(2, [&](size_t index) { directions_[index].unpack_weight_gradients(d_weight, d_bias); });
+  }
+
+ private:
+  // What one task takes at most, so that its data stays in L2.
+  static constexpr size_t kMaxRows = 132;
+  static constexpr size_t kMaxColumns = 448;
+
+  /// Cuts [0, size) into slices of whole grains, and runs job(direction, first, last) on each.
+  template <typename Job>
+  static void share(size_t size, size_t grain, size_t most, const Job& job) {
+    const size_t wanted = round_up(parts(size, most), parts(thread_budget(), 2));
+    const size_t length = round_up(parts(size, wanted), grain);
+    const size_t slices = parts(size, length);
+    run_tasks(2 * slices, [&](size_t task) {
+      const size_t first = task % slices * length;
+      job(task / slices, first, std::min(first + length, size));
+    });
+  }
+
+  std::array<Direction<T>, 2> directions_;
+  size_t x_size_;
+};
+
+std::unique_ptr<BiLstm> make_bilstm(const LstmShape& shape, Precision precision) {
+  if (precision == Precision::kAuto) {
+    return std::make_unique<FusedBiLstm<Fast>>(shape);
+  }
+  return std::make_unique<FusedBiLstm<float>>(shape);
+}
+
+}  // namespace heliocast::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace heliocast::kernels {
+
+HWY_EXPORT(make_bilstm);
+
+std::unique_ptr<BiLstm> make_bilstm(const LstmShape& shape, Precision precision) {
+  return HWY_DYNAMIC_DISPATCH(make_bilstm)(shape, precision);
+}
+
+}  // namespace heliocast::kernels
+#endif

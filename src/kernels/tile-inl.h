@@ -1,0 +1,262 @@
+// The register-blocked matrix product, compiled once for each instruction set.
+//
+// Operands are float or bfloat16_t. Both are handled as 32-bit words: one float, or two bf16 that are
+// neighbours along the depth (the dimension that is summed over), which is what the processors' bf16
+// instructions multiply.
+
+#if defined(HELIOCAST_KERNELS_TILE_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef HELIOCAST_KERNELS_TILE_INL_H
+#undef HELIOCAST_KERNELS_TILE_INL_H
+#else
+#define HELIOCAST_KERNELS_TILE_INL_H
+#endif
+
+#include <algorithm>
+#include <cstring>
+#include <type_traits>
+
+#include <hwy/aligned_allocator.h>
+#include <hwy/highway.h>
+
+#include "heliocast/kernels/kernels.h"
+#include "kernels/targets.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace heliocast::kernels::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using std::size_t;
+
+using Floats = hn::ScalableTag<float>;
+using Vec = hn::Vec<Floats>;
+constexpr Floats kF;
+constexpr size_t kLanes = hn::MaxLanes(kF);
+
+/// The operand type of Precision::kAuto.
+using Fast = std::conditional_t<HWY_NATIVE_DOT_BF16 != 0, hwy::bfloat16_t, float>;
+
+// A tile of sums is kTileRows × kTileVectors registers, of the 32 that AVX-512 and NEON have, or AVX2's 16.
+constexpr size_t kTileRows = HWY_ARCH_X86 && HWY_MAX_BYTES < 64 ? 3 : 4;
+constexpr size_t kTileVectors = 4;
+constexpr size_t kPanel = kTileVectors * kLanes;  ///< Columns in a packed panel.
+constexpr size_t kChunkWords = 8192 / kPanel;     ///< The depth at which a panel is 32 KiB and stays in L1.
+
+template <typename T>
+constexpr size_t kPerWord = sizeof(float) / sizeof(T);
+
+template <typename T>
+using Buffer = hwy::AlignedFreeUniquePtr<T[]>;
+
+template <typename T>
+Buffer<T> allocate(size_t count) {
+  Buffer<T> buffer = hwy::AllocateAligned<T>(count);
+  if (!buffer) {
+    throw std::bad_alloc();
+  }
+  return buffer;
+}
+
+/// The first `count` values, then zeros.
+HWY_INLINE Vec load(const float* from, size_t count = kLanes) {
+  return count >= kLanes ? hn::LoadU(kF, from) : hn::LoadN(kF, from, count);
+}
+HWY_INLINE Vec load(const hwy::bfloat16_t* from, size_t count = kLanes) {
+  const hn::Rebind<hwy::bfloat16_t, Floats> half;
+  return hn::PromoteTo(kF, count >= kLanes ? hn::LoadU(half, from) : hn::LoadN(half, from, count));
+}
+HWY_INLINE void store(Vec value, float* to, size_t count = kLanes) {
+  count >= kLanes ? hn::StoreU(value, kF, to) : hn::StoreN(value, kF, to, count);
+}
+HWY_INLINE void store(Vec value, hwy::bfloat16_t* to, size_t count = kLanes) {
+  const hn::Rebind<hwy::bfloat16_t, Floats> half;
+  const auto rounded = hn::DemoteTo(half, value);
+  count >= kLanes ? hn::StoreU(rounded, half, to) : hn::StoreN(rounded, half, to, count);
+}
+
+/// Copies `count` values, and zeros after them up to `padded`.
+template <typename From, typename To>
+HWY_INLINE void copy(const From* from, size_t count, To* to, size_t padded) {
+  for (size_t i = 0; i < padded; i += kLanes) {
+    store(i < count ? load(from + i, count - i) : hn::Zero(kF), to + i, padded - i);
+  }
+}
+
+/// Two rows' values as words of bf16 pairs. Values that are bf16 already need no rounding.
+template <typename From>
+HWY_INLINE Vec pair_up(Vec first, Vec second) {
+  const hn::RebindToUnsigned<Floats> words;
+  const auto bits = [&](Vec value) HWY_ATTR {
+    if constexpr (std::is_same_v<From, float>) {
+      value = hn::PromoteTo(kF, hn::DemoteTo(hn::Rebind<hwy::bfloat16_t, Floats>(), value));
+    }
+    return hn::BitCast(words, value);
+  };
+  return hn::BitCast(kF, hn::Or(hn::ShiftRight<16>(bits(first)), bits(second)));
+}
+
+/// Packs a [depth][width] matrix as [word][stride] words, with zeros up to a whole vector of columns.
+template <typename T, typename From>
+void pack(const View<From>& from, T* to, size_t stride) {
+  const size_t words = parts(from.rows, kPerWord<T>);
+  auto* out = reinterpret_cast<float*>(to);
+  if (from.column_stride == 1) {
+    for (size_t word = 0; word < words; ++word) {
+      const From* row = from.data + word * kPerWord<T> * from.row_stride;
+      for (size_t column = 0; column < from.columns; column += kLanes) {
+        Vec value = load(row + column, from.columns - column);
+        if constexpr (kPerWord<T> == 2) {
+          const bool last = 2 * word + 1 == from.rows;
+          value = pair_up<From>(
+              value, last ? hn::Zero(kF) : load(row + from.row_stride + column, from.columns - column));
+        }
+        store(value, out + word * stride + column);
+      }
+    }
+    return;
+  }
+  HWY_ALIGN T line[kLanes * kPerWord<T>];
+  for (size_t first = 0; first < words; first += kLanes) {
+    const size_t depth = first * kPerWord<T>;
+    for (size_t column = 0; column < round_up(from.columns, kLanes); ++column) {
+      const bool real = column < from.columns;
+      copy(from.data + (real ? column * from.column_stride : 0) + depth, real ? from.rows - depth : 0, line,
+           std::size(line));
+      for (size_t word = 0; word < std::min(kLanes, words - first); ++word) {
+        std::memcpy(out + (first + word) * stride + column, line + word * kPerWord<T>, sizeof(float));
+      }
+    }
+  }
+}
+
+/// The left operand, which is read a word at a time. Strides are in words. It has whole tiles of rows.
+template <typename T>
+struct Left {
+  const T* data;
+  size_t row_stride;
+  size_t word_stride;
+
+  [[nodiscard]] Left from(size_t row, size_t word) const {
+    return {data + (row * row_stride + word * word_stride) * kPerWord<T>, row_stride, word_stride};
+  }
+};
+
+template <typename T>
+HWY_INLINE Vec multiply_add(Vec a, Vec b, Vec sum) {
+  if constexpr (std::is_same_v<T, float>) {
+    return hn::MulAdd(a, b, sum);
+  } else {
+    const hn::Repartition<T, Floats> pairs;
+    Vec unused = hn::Zero(kF);  // Only emulated bf16 products write it.
+    return hn::ReorderWidenMulAccumulate(kF, hn::BitCast(pairs, a), hn::BitCast(pairs, b), sum, unused);
+  }
+}
+
+/// One tile of left · panel. finish(row, sums) gets each row's vectors while they are still in registers.
+template <size_t kVectors, typename T, typename Finish>
+HWY_INLINE void tile(Left<T> left, const T* panel, size_t words, const Finish& finish) {
+  Vec sums[kTileRows][kVectors];
+  HWY_UNROLL(8) for (auto& row : sums) {
+    HWY_UNROLL(4) for (Vec& sum : row) { sum = hn::Zero(kF); }
+  }
+  const auto* right = reinterpret_cast<const float*>(panel);
+  for (size_t word = 0; word < words; ++word, right += kPanel) {
+    Vec factors[kTileRows];
+    HWY_UNROLL(8) for (size_t row = 0; row < kTileRows; ++row) {
+      float factor = 0;
+      std::memcpy(&factor, left.from(row, word).data, sizeof factor);
+      factors[row] = hn::Set(kF, factor);
+    }
+    HWY_UNROLL(4) for (size_t vector = 0; vector < kVectors; ++vector) {
+      const Vec column = hn::Load(kF, right + vector * kLanes);
+      HWY_UNROLL(8) for (size_t row = 0; row < kTileRows; ++row) {
+        sums[row][vector] = multiply_add<T>(factors[row], column, sums[row][vector]);
+      }
+    }
+  }
+  HWY_UNROLL(8) for (size_t row = 0; row < kTileRows; ++row) { finish(row, sums[row]); }
+}
+
+/// Where a product goes: out = product + addend. The addend may be null, `out` itself, or one row with stride
+/// 0.
+struct Sink {
+  float* out;
+  size_t stride;
+  const float* addend = nullptr;
+  size_t addend_stride = 0;
+
+  [[nodiscard]] Sink at(size_t row, size_t column) const {
+    return {out + row * stride + column, stride,
+            addend == nullptr ? nullptr : addend + row * addend_stride + column, addend_stride};
+  }
+  [[nodiscard]] Sink accumulating() const { return {out, stride, out, stride}; }
+};
+
+/// left · panel for `rows` rows and at most kPanel columns.
+template <typename T, size_t kVectors = kTileVectors>
+HWY_NOINLINE void multiply_panel(Left<T> left, size_t rows, const T* panel, size_t columns, size_t words,
+                                 Sink sink) {
+  if constexpr (kVectors > 1) {
+    if (columns <= (kVectors - 1) * kLanes) {
+      multiply_panel<T, kVectors - 1>(left, rows, panel, columns, words, sink);
+      return;
+    }
+  }
+  for (size_t first = 0; first < rows; first += kTileRows) {
+    tile<kVectors>(left.from(first, 0), panel, words,
+                   [&](size_t row, const Vec* sums) HWY_ATTR __attribute__((always_inline)) {
+                     if (first + row >= rows) {
+                       return;
+                     }
+                     const Sink to = sink.at(first + row, 0);
+                     HWY_UNROLL(4) for (size_t vector = 0; vector < kVectors; ++vector) {
+                       const size_t column = vector * kLanes;
+                       const size_t count = vector + 1 < kVectors ? kLanes : columns - column;
+                       store(to.addend == nullptr ? sums[vector]
+                                                  : hn::Add(sums[vector], load(to.addend + column, count)),
+                             to.out + column, count);
+                     }
+                   });
+  }
+}
+
+constexpr size_t kBlockRows = 384;  ///< The most rows that multiply_block takes: their chunk stays in L2.
+
+/// a · b on one thread, with operands rounded to T.
+template <typename T, typename From>
+void multiply_block(const View<From>& a, const View<From>& b, Sink sink) {
+  constexpr size_t kLeftWords = (kBlockRows + 2 * kLanes) * kChunkWords;
+  thread_local const Buffer<float> scratch = [] {
+    Buffer<float> buffer = allocate<float>(kLeftWords + kPanel * kChunkWords);
+    std::fill_n(buffer.get(), kLeftWords, 0.0F);  // The last tile reads, and then drops, rows past the end.
+    return buffer;
+  }();
+  T* packed = reinterpret_cast<T*>(scratch.get());
+  T* panel = reinterpret_cast<T*>(scratch.get() + kLeftWords);
+  const size_t all_words = parts(a.columns, kPerWord<T>);
+  const size_t chunk = parts(all_words, parts(all_words, kChunkWords)) * kPerWord<T>;
+  for (size_t first = 0; first < a.columns; first += chunk, sink = sink.accumulating()) {
+    const size_t depth = std::min(chunk, a.columns - first);
+    const size_t words = parts(depth, kPerWord<T>);
+    Left<T> left{packed, words, 1};
+    if (a.column_stride == 1) {
+      for (size_t row = 0; row < a.rows; ++row) {
+        copy(a.data + row * a.row_stride + first, depth, packed + row * words * kPerWord<T>,
+             words * kPerWord<T>);
+      }
+    } else {
+      left = {packed, 1,
+              round_up(a.rows, kLanes) | kLanes};  // An odd number of cache lines spreads over L1's sets.
+      pack(a.block(0, a.rows, first, depth).transposed(), packed, left.word_stride);
+    }
+    for (size_t column = 0; column < b.columns; column += kPanel) {
+      const size_t width = std::min(kPanel, b.columns - column);
+      pack(b.block(first, depth, column, width), panel, kPanel);
+      multiply_panel(left, a.rows, panel, width, words, sink.at(0, column));
+    }
+  }
+}
+
+}  // namespace heliocast::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
