@@ -67,6 +67,9 @@ Output::~Output() {
 }
 
 void Output::write(std::string_view bytes) {
+  if (!preface_.empty()) {
+    write(std::exchange(preface_, {}));
+  }
   while (!bytes.empty()) {
     const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
     check(count >= 0 || errno == EINTR, path_);
@@ -75,6 +78,7 @@ void Output::write(std::string_view bytes) {
 }
 
 void Output::commit() {
+  write({});
   if (temporary_.empty()) {
     return;
   }

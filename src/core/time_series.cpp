@@ -3,6 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include <fmt/format.h>
+
+#include "heliocast/core/text.h"
+
 namespace heliocast {
 
 const Column* TimeSeries::find(std::string_view name) const {
@@ -28,6 +32,21 @@ TimeSeries TimeSeries::slice(std::ptrdiff_t first, std::size_t count) const {
     }
   }
   return part;
+}
+
+std::string fingerprint(const TimeSeries& series, Period period) {
+  const Grid& grid = series.grid;
+  const std::size_t first = grid.rows_before(period.from);
+  const std::size_t count = std::max(grid.rows_before(period.until), first) - first;
+  const auto hash = [&](const auto& all) {
+    return content_hash({reinterpret_cast<const char*>(all.data() + first), count * sizeof(all[0])});
+  };
+  std::string text = fmt::format("{} {} {} {} {}", series.site.latitude, series.site.longitude,
+                                 series.site.elevation, format_time(grid.time(first)), grid.step.count());
+  for (const auto& [name, column] : series.columns) {
+    text += name + hash(column.values) + hash(column.flags);
+  }
+  return content_hash(text);
 }
 
 }  // namespace heliocast

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace heliocast {
 
@@ -19,11 +20,17 @@ class Output {
 
   /// Unbuffered. Throws std::system_error on a full disk or a closed pipe.
   void write(std::string_view bytes);
+  /// Bytes to go before the next write, so that a failure until then leaves a stream empty.
+  void preface(std::string bytes) { preface_ = std::move(bytes); }
   void commit();
+
+  /// Whether it is a file still to be committed, and not a stream.
+  [[nodiscard]] bool is_file() const { return !temporary_.empty(); }
 
  private:
   std::filesystem::path path_;
   std::filesystem::path temporary_;  ///< Empty when writing directly.
+  std::string preface_;
   int descriptor_ = -1;
   bool unnamed_ = false;  ///< The temporary file gets its name only in commit().
 };

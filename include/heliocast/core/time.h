@@ -45,6 +45,9 @@ Seconds parse_duration(std::string_view text);
 /// In the largest unit that divides it, as parse_duration reads it.
 std::string format_duration(Seconds duration);
 
+/// The system clock.
+inline Time now() { return std::chrono::floor<Seconds>(std::chrono::system_clock::now()); }
+
 /// 1 on 1 January.
 int day_of_year(Time time);
 

@@ -68,4 +68,7 @@ struct TimeSeries {
   [[nodiscard]] TimeSeries slice(std::ptrdiff_t first, std::size_t count) const;
 };
 
+/// A hash of the site, and of the values and flags of the rows in `period`.
+std::string fingerprint(const TimeSeries& series, Period period);
+
 }  // namespace heliocast

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "heliocast/features/frame.h"
+
+namespace heliocast::features {
+
+/// A feature's value for each row, NaN where it has none. An observed feature's value depends on no later
+/// row. `name` is from the catalogue or one of the frame's known columns.
+std::vector<float> compute(std::string_view name, const Frame& frame);
+
+/// The features that a config asks for, after `remove` and `physics`.
+struct Selection {
+  std::vector<std::string> inputs;
+  std::vector<std::string> optional;
+  std::vector<std::string> ahead;
+  std::vector<std::string> context;
+  std::vector<std::string> known_columns;  ///< Without the clear skies, which the frame takes in.
+};
+
+/// Throws InputError for an unknown name, and for an observed feature in `ahead`, which would be look-ahead.
+Selection select_features(const FeatureOptions& options);
+
+/// The columns that a feature is computed from, for a message.
+std::string_view columns_behind(std::string_view name);
+
+}  // namespace heliocast::features

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "heliocast/features/frame.h"
+#include "heliocast/features/split.h"
+
+namespace heliocast::features {
+
+/// One column of a model's input, with its scaler.
+struct Input {
+  std::string name;
+  std::size_t sensor =
+      0;  ///< 0 if the model needs it. Otherwise it may drop out, with the others of this number.
+  float mean = 0;
+  float deviation = 1;
+};
+
+/// The inputs of a model, as chosen and scaled from its training rows alone.
+struct Layout {
+  std::vector<Input> history;  ///< Read for each row of the window.
+  std::vector<Input> ahead;    ///< Read for the target interval.
+  std::vector<Input> context;  ///< Read at the issue time.
+  std::size_t sensors = 0;     ///< The highest Input::sensor.
+  float ghi_low = 0;           ///< The range of the training targets, in W/m².
+  float ghi_high = 1;
+};
+
+/// One site's rows, and what each is for.
+struct TrainingFrame {
+  Frame frame;
+  std::vector<Role> roles;
+};
+
+/// Keeps the optional features that the training rows have. Throws InputError if a needed one is absent.
+Layout fit_layout(std::span<const TrainingFrame> sites);
+
+/// The message for a series that lacks what the needed feature `name` is computed from.
+std::string missing_input_message(const TimeSeries& series, const std::string& name);
+
+}  // namespace heliocast::features

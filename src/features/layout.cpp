@@ -1,0 +1,112 @@
+#include "heliocast/features/layout.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "heliocast/core/error.h"
+#include "heliocast/features/catalogue.h"
+
+namespace heliocast::features {
+namespace {
+
+constexpr double kMinCoverage = 0.1;  // Of the daylight training rows, for an optional feature to be used.
+
+struct Summary {
+  Input input;
+  double coverage = 0;
+  bool varies = false;
+};
+
+Summary summarise(const std::string& name, std::span<const TrainingFrame> sites) {
+  double count = 0;
+  double mean = 0;
+  double squares = 0;  // Welford's sum.
+  double lit = 0;
+  double lit_present = 0;
+  for (const auto& [frame, roles] : sites) {
+    const std::vector<float> values = compute(name, frame);
+    for (std::size_t row = 0; row < roles.size(); ++row) {
+      if (roles[row] != Role::kTraining) {
+        continue;
+      }
+      const bool present = std::isfinite(values[row]);
+      lit += frame.dark(row) ? 0 : 1;
+      lit_present += present && !frame.dark(row) ? 1 : 0;
+      if (present) {
+        const double change = values[row] - mean;
+        mean += change / ++count;
+        squares += change * (values[row] - mean);
+      }
+    }
+  }
+  const double deviation = std::sqrt(squares / std::max(count, 1.0));
+  const bool varies = deviation > 1e-6;
+  return {{name, 0, static_cast<float>(mean), varies ? static_cast<float>(deviation) : 1},
+          lit_present / lit,
+          varies};
+}
+
+void fit_ghi_range(Layout& layout, std::span<const TrainingFrame> sites) {
+  layout.ghi_low = INFINITY;
+  layout.ghi_high = -INFINITY;
+  for (const auto& [frame, roles] : sites) {
+    const Column& ghi = frame.series.ghi();
+    for (std::size_t row = 0; row < roles.size(); ++row) {
+      if (roles[row] == Role::kTraining) {
+        layout.ghi_low = std::fmin(layout.ghi_low, ghi.truth(row));
+        layout.ghi_high = std::fmax(layout.ghi_high, ghi.truth(row));
+      }
+    }
+  }
+  if (!(layout.ghi_high > layout.ghi_low)) {
+    throw InputError(
+        "{}: the training rows hold no usable, varying GHI; check --from, --until and the data with "
+        "`heliocast inspect`",
+        sites[0].frame.series.site.name);
+  }
+}
+
+}  // namespace
+
+std::string missing_input_message(const TimeSeries& series, const std::string& name) {
+  return fmt::format("{}: the feature '{}' needs values of {}, which the data lacks", series.site.name, name,
+                     columns_behind(name));
+}
+
+Layout fit_layout(std::span<const TrainingFrame> sites) {
+  const Selection selection = select_features(sites[0].frame.options);
+  const TimeSeries& first = sites[0].frame.series;
+  Layout layout;
+  fit_ghi_range(layout, sites);
+  const auto needed = [&](const std::string& name, std::string_view key) {
+    const Summary summary = summarise(name, sites);
+    if (summary.coverage == 0) {
+      throw InputError("{}; name the column with --column, or take it out of features.{}",
+                       missing_input_message(first, name), key);
+    }
+    return summary.input;
+  };
+  for (const std::string& name : selection.inputs) {
+    layout.history.push_back(needed(name, "inputs"));
+  }
+  for (const std::string& name : selection.ahead) {
+    layout.ahead.push_back(needed(name, "ahead"));
+  }
+  for (const std::string& name : selection.context) {
+    layout.context.push_back(needed(name, "context"));
+  }
+  for (const std::string& name : selection.optional) {
+    if (const Summary summary = summarise(name, sites); summary.varies && summary.coverage >= kMinCoverage) {
+      layout.history.push_back(summary.input);
+      layout.history.back().sensor = ++layout.sensors;
+    }
+  }
+  for (const std::string& name : selection.known_columns) {
+    layout.history.push_back(needed(name, "known_columns"));
+    layout.history.back().sensor = ++layout.sensors;
+    layout.ahead.push_back(layout.history.back());
+  }
+  return layout;
+}
+
+}  // namespace heliocast::features
