@@ -1,7 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string>
+
+#include "heliocast/forecast/arrays.h"
 
 namespace heliocast::forecast {
 
@@ -17,5 +20,28 @@ struct Epoch {
 
 /// Called after each epoch, from any thread. False ends that member's training with its best weights so far.
 using EpochCallback = std::function<bool(const Epoch&)>;
+
+/// How the caller follows, stops and resumes training. Each may be empty, and is called from any thread.
+struct Supervision {
+  EpochCallback on_epoch;
+  /// Progress of a learner that has no epochs: a line of text, and the share of its work that was just done.
+  std::function<void(const std::string& status, double progress)> on_part;
+  std::function<bool()> interrupted;  ///< Polled often. True ends training at once, with the best so far.
+  std::function<void(const std::string& member, const Arrays& state)>
+      save_state;                                               ///< Called every few seconds.
+  std::function<Arrays(const std::string& member)> load_state;  ///< Empty to start afresh.
+
+  [[nodiscard]] bool stopping() const { return interrupted && interrupted(); }
+  [[nodiscard]] bool report(const Epoch& epoch) const { return !on_epoch || on_epoch(epoch); }
+};
+
+/// What every learner is told. Each returns the arrays that it stores, or none if it was stopped too soon.
+struct Lesson {
+  std::string member;
+  std::uint64_t seed = 0;
+  double sensor_dropout = 0;  ///< The share of training windows that lose some of their optional inputs.
+  Arrays start;  ///< What the same learner stored earlier, to continue from. Empty to start afresh.
+  Supervision supervision;
+};
 
 }  // namespace heliocast::forecast

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "heliocast/forecast/arrays.h"
+
+namespace heliocast::forecast {
+
+/// A safetensors file of F32 arrays, with a format version and a checksum over every byte. See
+/// docs/model-file.md.
+struct ArrayFile {
+  std::map<std::string, std::string> metadata;
+  Arrays arrays;
+};
+
+inline constexpr int kFormatVersion = 1;
+inline constexpr std::size_t kMaxArrayFileBytes = std::size_t{1} << 30;
+
+std::string encode(const ArrayFile& file);
+
+/// Trusts no size in `bytes`. Throws InputError, which does not name the file.
+ArrayFile decode(std::string_view bytes);
+
+/// Makes the checksum right for the other bytes. It does nothing if there is no checksum field.
+void seal(std::string& bytes);
+
+}  // namespace heliocast::forecast

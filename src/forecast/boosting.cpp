@@ -1,0 +1,117 @@
+// Grows trees with LightGBM's C API, and copies them out.
+
+#include <cmath>
+#include <stdexcept>
+
+#include <LightGBM/c_api.h>
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "forecast/forest.h"
+#include "heliocast/forecast/trees.h"
+
+namespace heliocast::forecast {
+namespace {
+
+using Handle = std::unique_ptr<void, int (*)(void*)>;
+
+constexpr int kPatience = 40;  // Rounds with no gain on the validation rows.
+
+void check(int status) {
+  if (status != 0) {
+    throw std::runtime_error(fmt::format("LightGBM: {}", LGBM_GetLastError()));
+  }
+}
+
+// One thread, because the groups run side by side, and because sums then do not depend on the thread count.
+std::string settings(const TreeOptions& options, std::uint64_t seed) {
+  return fmt::format(
+      "objective=regression metric=l2 verbosity=-1 num_threads=1 deterministic=true force_col_wise=true "
+      "seed={} "
+      "max_depth={} num_leaves={} min_data_in_leaf={} learning_rate={} max_bin=63 use_missing=false "
+      "feature_fraction=0.4 bagging_fraction=0.7 bagging_freq=1 lambda_l2=2",
+      seed % (1U << 30), Tree::kDepth, options.leaves, options.min_examples, options.learning_rate);
+}
+
+Handle make_dataset(const Table& table, const std::string& settings, void* bins_from) {
+  const auto size = static_cast<int>(table.size());
+  void* handle = nullptr;
+  check(LGBM_DatasetCreateFromMat(table.rows.data(), C_API_DTYPE_FLOAT32, size, static_cast<int>(table.width),
+                                  /*is_row_major=*/1, settings.c_str(), bins_from, &handle));
+  Handle dataset(handle, LGBM_DatasetFree);
+  check(LGBM_DatasetSetField(handle, "label", table.targets.data(), size, C_API_DTYPE_FLOAT32));
+  check(LGBM_DatasetSetField(handle, "weight", table.weights.data(), size, C_API_DTYPE_FLOAT32));
+  return dataset;
+}
+
+void copy_node(const nlohmann::json& from, Tree& tree, std::size_t node) {
+  if (node >= Tree::kLeaves) {
+    tree.leaves[node - Tree::kLeaves] = from.at("leaf_value");
+    return;
+  }
+  const bool splits = from.contains("threshold");
+  if (splits) {
+    // LightGBM compares in double, so take the last float that is not above its threshold.
+    const double threshold = from["threshold"];
+    const auto rounded = static_cast<float>(threshold);
+    tree.thresholds[node] = rounded > threshold ? std::nextafter(rounded, -INFINITY) : rounded;
+    tree.columns[node] = from["split_feature"];
+  }
+  copy_node(splits ? from["left_child"] : from, tree, 2 * node);
+  copy_node(splits ? from["right_child"] : from, tree, 2 * node + 1);
+}
+
+void append_trees(void* booster, int rounds, std::vector<Tree>& trees) {
+  std::string text(std::size_t{1} << 16, '\0');
+  for (std::int64_t length = rounds * std::int64_t{1 << 14}; length > std::ssize(text) || text[0] == '\0';) {
+    text.assign(std::max<std::size_t>(length, text.size()), '\0');
+    check(LGBM_BoosterDumpModel(booster, 0, rounds, C_API_FEATURE_IMPORTANCE_SPLIT, std::ssize(text), &length,
+                                text.data()));
+  }
+  const auto model = nlohmann::json::parse(text.c_str());
+  for (const auto& tree : model.at("tree_info")) {
+    copy_node(tree.at("tree_structure"), trees.emplace_back(), 1);
+  }
+}
+
+/// Boosts until the validation error stops falling, and returns the number of rounds at its least.
+int boost(void* booster, int most, const Supervision& supervision) {
+  double least = INFINITY;
+  int best = 1;
+  int exhausted = 0;
+  for (int round = 1; round <= std::min(most, best + kPatience) && exhausted == 0 && !supervision.stopping();
+       ++round) {
+    check(LGBM_BoosterUpdateOneIter(booster, &exhausted));
+    int metrics = 0;
+    double error = 0;
+    check(LGBM_BoosterGetEval(booster, /*data_idx=*/1, &metrics, &error));
+    if (error < least) {
+      least = error;
+      best = round;
+    }
+  }
+  return best;
+}
+
+}  // namespace
+
+Arrays train_trees(const features::WindowSet& windows, const TreeOptions& options, const Lesson& lesson) {
+  const auto earlier = lesson.start.empty() ? nullptr : std::make_unique<Forest>(lesson.start, windows);
+  const std::string text = settings(options, lesson.seed);
+  return fit_groups(windows, lesson, earlier.get(),
+                    [&](std::size_t group, const Table& training, const Table& validation) {
+                      std::vector<Tree> trees = earlier ? earlier->trees(group) : std::vector<Tree>{};
+                      if (training.size() > 0 && validation.size() > 0 && !lesson.supervision.stopping()) {
+                        const Handle training_set = make_dataset(training, text, nullptr);
+                        const Handle validation_set = make_dataset(validation, text, training_set.get());
+                        void* handle = nullptr;
+                        check(LGBM_BoosterCreate(training_set.get(), text.c_str(), &handle));
+                        const Handle booster(handle, LGBM_BoosterFree);
+                        check(LGBM_BoosterAddValidData(handle, validation_set.get()));
+                        append_trees(handle, boost(handle, options.rounds, lesson.supervision), trees);
+                      }
+                      return to_array(trees);
+                    });
+}
+
+}  // namespace heliocast::forecast
