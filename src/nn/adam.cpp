@@ -1,0 +1,58 @@
+#include "nn/adam.h"
+
+#include <ATen/ops/_fused_adam.h>
+#include <ATen/ops/zeros_like.h>
+#include <fmt/format.h>
+#include <torch/csrc/autograd/autograd.h>
+
+namespace heliocast::nn {
+
+Adam::Adam(const Parameters& parameters, double l2) : l2_(l2) {
+  for (const auto kind : {Parameters::Kind::kWeight, Parameters::Kind::kBias}) {
+    weights_ = tensors_.size();
+    for (const Parameters::Entry& entry : parameters.entries()) {
+      if (entry.kind == kind) {
+        tensors_.push_back(entry.tensor);
+        means_.push_back(at::zeros_like(entry.tensor));
+        squares_.push_back(at::zeros_like(entry.tensor));
+      }
+    }
+  }
+  steps_ = means_[0].new_zeros({});
+}
+
+void Adam::step(const Tensor& outputs, const Tensor& d_outputs, double learning_rate) {
+  std::vector<Tensor> gradients = torch::autograd::grad({outputs}, tensors_, {d_outputs});
+  for (Tensor& gradient : gradients) {
+    gradient = gradient.contiguous();  // The fused operator reads plain memory.
+  }
+  const c10::NoGradGuard no_gradients;
+  steps_.add_(1);
+  const auto update = [&](std::size_t first, std::size_t count, double l2) {
+    const auto part = [&](const std::vector<Tensor>& all) { return at::TensorList(all).slice(first, count); };
+    at::_fused_adam_(part(tensors_), part(gradients), part(means_), part(squares_), {},
+                     std::vector(count, steps_), learning_rate, /*beta1=*/0.9, /*beta2=*/0.999, l2,
+                     /*eps=*/1e-8, /*amsgrad=*/false, /*maximize=*/false);
+  };
+  update(0, weights_, l2_);
+  update(weights_, tensors_.size() - weights_, 0);
+}
+
+forecast::Arrays Adam::save() const {
+  forecast::Arrays arrays{{"steps", to_array(steps_)}};
+  for (std::size_t index = 0; index < tensors_.size(); ++index) {
+    arrays[fmt::format("mean{}", index)] = to_array(means_[index]);
+    arrays[fmt::format("square{}", index)] = to_array(squares_[index]);
+  }
+  return arrays;
+}
+
+void Adam::restore(const forecast::Arrays& arrays) {
+  copy_into(steps_, arrays, "steps");
+  for (std::size_t index = 0; index < tensors_.size(); ++index) {
+    copy_into(means_[index], arrays, fmt::format("mean{}", index));
+    copy_into(squares_[index], arrays, fmt::format("square{}", index));
+  }
+}
+
+}  // namespace heliocast::nn

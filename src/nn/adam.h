@@ -1,0 +1,30 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "nn/parameters.h"
+
+namespace heliocast::nn {
+
+/// Adam (Kingma and Ba 2015) with an L2 penalty on the weights, through LibTorch's fused operator.
+class Adam {
+ public:
+  Adam(const Parameters& parameters, double l2);
+
+  /// One step down the gradient that `d_outputs` gives to `outputs`.
+  void step(const Tensor& outputs, const Tensor& d_outputs, double learning_rate);
+
+  [[nodiscard]] forecast::Arrays save() const;
+  void restore(const forecast::Arrays& arrays);
+
+ private:
+  double l2_;
+  std::size_t weights_ = 0;  ///< How many of the tensors, which come first, get the penalty.
+  std::vector<Tensor> tensors_;
+  std::vector<Tensor> means_;
+  std::vector<Tensor> squares_;
+  Tensor steps_;
+};
+
+}  // namespace heliocast::nn
