@@ -1,12 +1,17 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "heliocast/core/json.h"
 #include "heliocast/data/settings.h"
+#include "heliocast/features/options.h"
+#include "heliocast/forecast/references.h"
+#include "heliocast/forecast/trees.h"
+#include "heliocast/nn/options.h"
 
 namespace heliocast::model {
 
@@ -29,6 +34,20 @@ struct Config {
   Seconds step{};
   std::size_t leads = 0;
   std::uint64_t seed = 0;
+  std::vector<double> levels;  ///< Of the quantiles, ascending.
+
+  // What `model` and `networks` ask for: some learners, or else one reference forecast.
+  int networks = 0;
+  bool with_trees = false;
+  bool with_linear = false;
+  std::optional<forecast::Reference> reference;
+
+  features::FeatureOptions features;
+  features::SplitOptions split;
+  nn::NetworkOptions network;
+  nn::TrainingOptions training;
+  double sensor_dropout = 0;
+  forecast::TreeOptions trees;
 
   /// How to read the files for this config.
   [[nodiscard]] data::ReadOptions read_options() const;

@@ -2,37 +2,64 @@
 
 #include <filesystem>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "heliocast/core/forecast_set.h"
 #include "heliocast/data/reader.h"
+#include "heliocast/features/layout.h"
 #include "heliocast/forecast/training.h"
 #include "heliocast/model/config.h"
 
 namespace heliocast::model {
 
+/// What a model knows of a site.
+struct SiteProfile {
+  Site site;
+  data::ReadSettings settings;
+  physics::Turbidity turbidity;
+  forecast::Climate climate;
+  Period trained{Time{}, Time{}};  ///< The span of the training and validation rows.
+};
+
 /// A trained forecaster with all that it needs: config, sites, scalers, weights and references' constants.
 struct Model {
   Config config;
+  features::Layout layout;
+  std::vector<SiteProfile> sites;
+  forecast::Arrays arrays;  ///< Under each member's name, and the blend's own under `blend`.
+
+  /// The training site at that place, whatever its name. Null if there is none.
+  [[nodiscard]] const SiteProfile* find(const Site& site) const;
+  /// That site's profile, or else the mean of all the training sites'.
+  [[nodiscard]] SiteProfile profile(const Site& site) const;
 
   /// Trainable parameters. Trees count their leaves.
   [[nodiscard]] std::size_t parameters() const;
 };
 
 std::string serialize(const Model& model);
+/// Checks everything, so that a model which loads can be used. Throws InputError.
+Model deserialize(std::string_view bytes, std::string_view source);
 Model load_model(const std::filesystem::path& path);
 
 struct TrainOptions {
   Period period;  ///< The rows to use. `split` divides them.
   forecast::Device device = forecast::Device::kCpu;
-  forecast::EpochCallback on_epoch;
+  forecast::Supervision supervision;
+  const Model* start = nullptr;  ///< A model to continue from. Its inputs and scalers are kept.
 };
 
 struct Trained {
   Model model;
   std::vector<forecast::Epoch> curve;  ///< Of the first network. Empty without one.
   double validation_rmse = 0;          ///< Daytime, at lead 1, in W/m².
+};
+
+/// Training was stopped before any learner had a result.
+struct NothingLearned : std::runtime_error {
+  NothingLearned() : std::runtime_error("training was stopped before anything was learned") {}
 };
 
 /// Uses the caller's thread budget, and gives the same bytes with any. Safe to call from several threads.

@@ -1,0 +1,174 @@
+// A model as an array file, with everything but its arrays as JSON in the metadata. See docs/model-file.md.
+
+#include <algorithm>
+#include <cmath>
+
+#include <nlohmann/json.hpp>
+
+#include "heliocast/core/error.h"
+#include "heliocast/core/text.h"
+#include "heliocast/core/version.h"
+#include "heliocast/forecast/array_file.h"
+#include "heliocast/model/predictor.h"
+
+namespace heliocast::model {
+namespace {
+
+using features::Input;
+
+void require(bool holds, std::string_view what) {
+  if (!holds) {
+    throw InputError("{} out of range", what);
+  }
+}
+
+Json inputs_json(const std::vector<Input>& inputs) {
+  Json list = Json::array();
+  for (const Input& input : inputs) {
+    list.push_back({{"name", input.name},
+                    {"sensor", input.sensor},
+                    {"mean", input.mean},
+                    {"deviation", input.deviation}});
+  }
+  return list;
+}
+
+std::vector<Input> read_inputs(const Json& list, std::size_t sensors) {
+  require(list.size() <= 1000, "the number of inputs is");
+  std::vector<Input> inputs;
+  for (const Json& entry : list) {
+    const Input& input =
+        inputs.emplace_back(entry.at("name"), entry.at("sensor"), entry.at("mean"), entry.at("deviation"));
+    require(input.sensor <= sensors && std::isfinite(input.mean) && std::isnormal(input.deviation),
+            "a scaler is");
+  }
+  return inputs;
+}
+
+Json layout_json(const features::Layout& layout) {
+  return {{"history", inputs_json(layout.history)},
+          {"ahead", inputs_json(layout.ahead)},
+          {"context", inputs_json(layout.context)},
+          {"sensors", layout.sensors},
+          {"ghi_low", layout.ghi_low},
+          {"ghi_high", layout.ghi_high}};
+}
+
+features::Layout read_layout(const Json& json) {
+  const std::size_t sensors = json.at("sensors");
+  const features::Layout layout{read_inputs(json.at("history"), sensors),
+                                read_inputs(json.at("ahead"), sensors),
+                                read_inputs(json.at("context"), 0),
+                                sensors,
+                                json.at("ghi_low"),
+                                json.at("ghi_high")};
+  require(!layout.history.empty() && sensors == std::ranges::max(layout.history, {}, &Input::sensor).sensor,
+          "the number of sensors is");
+  require(-1e4 < layout.ghi_low && layout.ghi_low < layout.ghi_high && layout.ghi_high < 1e4,
+          "the target's scaler is");
+  return layout;
+}
+
+Json site_json(const SiteProfile& profile) {
+  const data::ReadSettings& settings = profile.settings;
+  return {{"name", profile.site.name},
+          {"latitude", profile.site.latitude},
+          {"longitude", profile.site.longitude},
+          {"elevation", profile.site.elevation},
+          {"tz", settings.zone ? Json(*settings.zone) : Json()},
+          {"label", settings.label ? Json(data::label_name(*settings.label)) : Json()},
+          {"headers", settings.headers},
+          {"trained_from", profile.trained.from.time_since_epoch().count()},
+          {"trained_until", profile.trained.until.time_since_epoch().count()},
+          {"turbidity", profile.turbidity.monthly},
+          {"mean_index", profile.climate.mean_index},
+          {"correlations", profile.climate.correlations},
+          {"hourly_quantiles", profile.climate.hourly_quantiles}};
+}
+
+data::ReadSettings read_settings(const Json& json, const Site& site) {
+  data::ReadSettings settings{site.latitude, site.longitude, site.elevation, {}, {}, json.at("headers")};
+  if (!json.at("tz").is_null()) {
+    settings.zone = json["tz"];
+  }
+  if (!json.at("label").is_null()) {
+    settings.label = data::parse_label(json["label"].get<std::string>());
+  }
+  return settings;
+}
+
+SiteProfile read_site(const Json& json, const Config& config) {
+  const auto time = [&](const char* key) { return Time{Seconds{json.at(key).get<std::int64_t>()}}; };
+  const Site site{json.at("name"), json.at("latitude"), json.at("longitude"), json.at("elevation")};
+  SiteProfile profile{site,
+                      read_settings(json, site),
+                      {json.at("turbidity")},
+                      {json.at("mean_index"), json.at("correlations"), json.at("hourly_quantiles")},
+                      {time("trained_from"), time("trained_until")}};
+  const auto within = [](const auto& values, double low, double high) {
+    return std::ranges::all_of(values, [&](double value) { return value >= low && value <= high; });
+  };
+  const forecast::Climate& climate = profile.climate;
+  require(std::abs(site.latitude) <= 90 && std::abs(site.longitude) <= 360 && std::abs(site.elevation) <= 1e4,
+          "a site is");
+  require(within(profile.turbidity.monthly, 0, 100), "a turbidity is");
+  require(climate.correlations.size() == config.leads + kDay / config.step &&
+              within(climate.correlations, -2, 2) &&
+              climate.hourly_quantiles.size() == forecast::kHoursOfDay * config.levels.size() &&
+              within(climate.hourly_quantiles, 0, 1e3) && std::abs(climate.mean_index) < 1e3,
+          "a reference forecast's constants are");
+  return profile;
+}
+
+Model read_model(forecast::ArrayFile file) {
+  const auto entry = [&](const char* key) { return parse_json(file.metadata[key], key); };
+  Model model{Config(entry("config"), "config"), read_layout(entry("inputs")), {}, std::move(file.arrays)};
+  for (const Json& site : entry("sites")) {
+    model.sites.push_back(read_site(site, model.config));
+  }
+  require(!model.sites.empty(), "the number of sites is");
+  const Predictor checks_the_arrays(model, forecast::Device::kCpu);
+  return model;
+}
+
+}  // namespace
+
+std::string serialize(const Model& model) {
+  const auto text = [](const Json& json) {
+    return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  };
+  Json sites = Json::array();
+  for (const SiteProfile& site : model.sites) {
+    sites.push_back(site_json(site));
+  }
+  return forecast::encode({{{"written_by", fmt::format("heliocast {}", version())},
+                            {"config", model.config.text},
+                            {"inputs", text(layout_json(model.layout))},
+                            {"sites", text(sites)}},
+                           model.arrays});
+}
+
+Model deserialize(std::string_view bytes, std::string_view source) {
+  forecast::ArrayFile file;
+  try {
+    file = forecast::decode(bytes);
+  } catch (const InputError& error) {
+    throw InputError("{}: {}", source, error.what());
+  }
+  const auto damaged = [&](const std::exception& error) {
+    return InputError("{}: is damaged: {}; train it again", source, error.what());
+  };
+  try {
+    return read_model(std::move(file));
+  } catch (const InputError& error) {
+    throw damaged(error);
+  } catch (const Json::exception& error) {
+    throw damaged(error);
+  }
+}
+
+Model load_model(const std::filesystem::path& path) {
+  return deserialize(read_bytes(path, forecast::kMaxArrayFileBytes), path.string());
+}
+
+}  // namespace heliocast::model
