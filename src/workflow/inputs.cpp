@@ -6,23 +6,6 @@
 #include "heliocast/core/parallel.h"
 
 namespace heliocast::workflow {
-namespace {
-
-void fill_from(data::ReadSettings& settings, const data::ReadSettings& other) {
-  const auto fill = [&](auto member) {
-    if (!(settings.*member)) {
-      settings.*member = other.*member;
-    }
-  };
-  fill(&data::ReadSettings::latitude);
-  fill(&data::ReadSettings::longitude);
-  fill(&data::ReadSettings::elevation);
-  fill(&data::ReadSettings::zone);
-  fill(&data::ReadSettings::label);
-  settings.headers.insert(other.headers.begin(), other.headers.end());
-}
-
-}  // namespace
 
 std::vector<data::Source> sources(const DataOptions& options) {
   if (options.period.from >= options.period.until) {
@@ -36,18 +19,19 @@ std::vector<data::Source> sources(const DataOptions& options) {
   }
   std::vector<data::Source> sites = data::read_site_list(options.site_list);
   for (data::Source& site : sites) {
-    fill_from(site.stated, options.stated);
+    site.stated.fill_from(options.stated);
   }
   return sites;
 }
 
 std::vector<std::filesystem::path> input_paths(const DataOptions& options,
-                                               const std::vector<data::Source>& sites) {
-  std::vector<std::filesystem::path> paths{options.site_list};
+                                               const std::vector<data::Source>& sites,
+                                               std::vector<std::filesystem::path> others) {
+  others.push_back(options.site_list);
   for (const data::Source& site : sites) {
-    paths.insert(paths.end(), site.files.begin(), site.files.end());
+    others.insert(others.end(), site.files.begin(), site.files.end());
   }
-  return paths;
+  return others;
 }
 
 std::vector<data::Reading> read_sites(const DataOptions& options, const std::vector<data::Source>& sites,

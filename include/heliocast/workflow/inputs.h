@@ -21,9 +21,10 @@ struct DataOptions {
 /// The one site of `files`, or the sites of the list. A list's cells win over the options.
 std::vector<data::Source> sources(const DataOptions& options);
 
-/// Every file that `sites` come from, the list included.
+/// Every file that `sites` come from, the list included, and the `others` that the command reads.
 std::vector<std::filesystem::path> input_paths(const DataOptions& options,
-                                               const std::vector<data::Source>& sites);
+                                               const std::vector<data::Source>& sites,
+                                               std::vector<std::filesystem::path> others = {});
 
 /// Reads the sites side by side, and logs what was read. `--trust-clock` comes from `options`.
 std::vector<data::Reading> read_sites(const DataOptions& options, const std::vector<data::Source>& sites,

@@ -17,6 +17,10 @@ struct ConfigOptions {
 /// `config` with the assignments and `--step` applied.
 Json apply_options(Json config, const ConfigOptions& options, const DataOptions& data);
 
+/// The config of `start`, if any, under `-c` and the options.
+model::Config resolve_config(const ConfigOptions& options, const DataOptions& data,
+                             const model::Model* start = nullptr);
+
 /// The sources of DATA, with what the model remembers of each. Refuses a `--step` other than the model's.
 std::vector<data::Source> sources_for(const model::Model& model, const DataOptions& options);
 

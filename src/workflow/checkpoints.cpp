@@ -1,0 +1,65 @@
+#include "workflow/checkpoints.h"
+
+#include <utility>
+
+#include <spdlog/spdlog.h>
+
+#include "heliocast/core/error.h"
+#include "heliocast/core/output.h"
+#include "heliocast/core/text.h"
+#include "heliocast/core/version.h"
+
+namespace heliocast::workflow {
+namespace {
+
+constexpr const char* kIdentityKey = "training";
+
+std::string identity(const model::Config& config, std::span<const data::Reading> sites,
+                     const model::TrainOptions& options) {
+  std::string text =
+      fmt::format("{} {} {}", version(), config.text,
+                  options.start == nullptr ? "" : content_hash(model::serialize(*options.start)));
+  for (const data::Reading& site : sites) {
+    text += fingerprint(site.series, options.period);
+  }
+  return content_hash(text);
+}
+
+}  // namespace
+
+Checkpoints::Checkpoints(std::filesystem::path path, const model::Config& config,
+                         std::span<const data::Reading> sites, const model::TrainOptions& options)
+    : path_(std::move(path)), file_{{{kIdentityKey, identity(config, sites, options)}}, {}} {
+  file_.arrays = read_own();
+}
+
+forecast::Arrays Checkpoints::read_own() const {
+  try {
+    forecast::ArrayFile found = forecast::decode(read_bytes(path_, forecast::kMaxArrayFileBytes));
+    if (found.metadata[kIdentityKey] == file_.metadata.at(kIdentityKey)) {
+      return std::move(found.arrays);
+    }
+  } catch (const InputError& error) {
+    spdlog::debug("nothing to resume: {}", error.what());
+  }
+  return {};
+}
+
+forecast::Arrays Checkpoints::load(const std::string& member) {
+  const std::scoped_lock lock(mutex_);
+  return forecast::take_under(file_.arrays, member);
+}
+
+void Checkpoints::save(const std::string& member, const forecast::Arrays& state) {
+  const std::scoped_lock lock(mutex_);
+  forecast::put_under(file_.arrays, member, state);
+  write_output(path_, forecast::encode(file_));
+}
+
+void Checkpoints::discard() {
+  if (!read_own().empty()) {
+    std::filesystem::remove(path_);
+  }
+}
+
+}  // namespace heliocast::workflow

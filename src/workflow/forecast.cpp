@@ -1,0 +1,167 @@
+#include "heliocast/workflow/forecast.h"
+
+#include <algorithm>
+
+#include "heliocast/core/error.h"
+#include "workflow/csv_lines.h"
+#include "workflow/forecast_csv.h"
+#include "workflow/site_status.h"
+
+namespace heliocast::workflow {
+namespace {
+
+constexpr std::size_t kSitesInBatch = 64;
+constexpr std::size_t kLinesInBlock = 8192;
+
+class Run {
+ public:
+  Run(const ForecastOptions& options, const model::Model& model, std::vector<data::Source> sites)
+      : options_(options),
+        model_(model),
+        predictor_(model, options.device),
+        sites_(std::move(sites)),
+        statuses_(sites_.size()) {}
+
+  void every_window(Output& output) {
+    for (std::size_t site = 0; site < sites_.size(); ++site) {
+      model::SiteForecast forecast;
+      attempt(site, [&] {
+        forecast = predictor_.every_window(read(site), options_.data.period, false);
+        statuses_[site].take(forecast);
+      });
+      const ForecastLines lines(forecast, options_.data.period);
+      write_lines(output, forecast.table.issues.size(), kLinesInBlock / model_.config.leads + 1,
+                  std::bind_front(&ForecastLines::append, &lines));
+    }
+  }
+
+  void latest(Output& output) {
+    write_lines(output, (sites_.size() + kSitesInBatch - 1) / kSitesInBatch, 1,
+                [&](std::string& text, std::size_t batch) {
+                  std::vector<model::Excerpt> excerpts;
+                  std::vector<std::size_t> owners;
+                  for (std::size_t site = batch * kSitesInBatch;
+                       site < std::min((batch + 1) * kSitesInBatch, sites_.size()); ++site) {
+                    if (std::optional<model::Excerpt> excerpt = latest_rows(site)) {
+                      excerpts.push_back(std::move(*excerpt));
+                      owners.push_back(site);
+                    }
+                  }
+                  const std::vector<model::SiteForecast> forecasts = predictor_.latest(std::move(excerpts));
+                  for (std::size_t index = 0; index < forecasts.size(); ++index) {
+                    statuses_[owners[index]].take(forecasts[index]);
+                    ForecastLines(forecasts[index], options_.data.period).append(text, 0);
+                  }
+                });
+  }
+
+  [[nodiscard]] const std::vector<SiteStatus>& statuses() const { return statuses_; }
+
+ private:
+  /// In a list, a site's unusable input costs only that site.
+  template <typename Work>
+  void attempt(std::size_t site, const Work& work) {
+    try {
+      work();
+    } catch (const InputError& error) {
+      if (options_.data.site_list.empty()) {
+        throw;
+      }
+      statuses_[site].site = sites_[site].name;
+      statuses_[site].problem = error.what();
+    }
+  }
+
+  TimeSeries read(std::size_t site) {
+    data::ReadOptions how = model_.config.read_options();
+    how.trust_clock = options_.data.trust_clock;
+    data::Reading reading = data::read_site(sites_[site], how);
+    statuses_[site].notes = std::move(reading.notes);
+    return std::move(reading.series);
+  }
+
+  /// A site that cannot be read still gets climatology, if its place and the issue time are known.
+  std::optional<model::Excerpt> latest_rows(std::size_t site) {
+    std::optional<model::Excerpt> excerpt;
+    attempt(site, [&] { excerpt = predictor_.excerpt(read(site), options_.issue); });
+    data::ReadSettings known = sites_[site].stated;
+    known.fill_from(sites_[site].remembered);
+    if (excerpt || !options_.issue || !known.latitude || !known.longitude) {
+      return excerpt;
+    }
+    TimeSeries empty{
+        {sites_[site].name, *known.latitude, *known.longitude, known.elevation.value_or(0)}, {}, {}};
+    empty.grid = {model_.profile(empty.site).trained.from, model_.config.step,
+                  0};  // On the phase that it was trained with.
+    empty.set(quantity::kGhi, {});
+    return predictor_.excerpt(empty, options_.issue);
+  }
+
+  const ForecastOptions& options_;
+  const model::Model& model_;
+  model::Predictor predictor_;
+  std::vector<data::Source> sites_;
+  std::vector<SiteStatus> statuses_;
+};
+
+void check_outputs(const ForecastOptions& options, const std::vector<data::Source>& sites) {
+  const auto inputs = input_paths(options.data, sites, {options.model});
+  refuse_overwrite(options.output, inputs);
+  refuse_overwrite(options.status, inputs);
+  const auto place = [](const std::filesystem::path& path) {
+    return weakly_canonical(absolute(path.empty() ? "-" : path));
+  };
+  if (!options.status.empty() && place(options.status) == place(options.output)) {
+    throw InputError("--status {}: the forecasts go there too; choose another path", options.status.string());
+  }
+}
+
+/// An empty result must not replace a good file, nor pass for a forecast.
+void require_some_forecast(const ForecastOptions& options, const model::Config& config,
+                           std::span<const SiteStatus> statuses) {
+  if (std::ranges::all_of(statuses, &std::string::empty, &SiteStatus::source)) {
+    throw InputError("{}: no site could be forecast", options.data.site_list.string());
+  }
+  const Period period = options.data.period;
+  const auto in_period = [&](const SiteStatus& status) {
+    return status.issue_time && *status.issue_time < period.until &&
+           *status.issue_time + config.step * (config.leads - 1) >= period.from;
+  };
+  if (!options.all && std::ranges::none_of(statuses, in_period)) {
+    throw InputError(
+        "--from and --until leave none of the latest forecast's intervals; add --all, or set the issue time "
+        "with --issue");
+  }
+}
+
+}  // namespace
+
+bool write_forecasts(const ForecastOptions& options) {
+  const model::Model model = model::load_model(options.model);
+  std::vector<data::Source> sites = sources_for(model, options.data);
+  check_outputs(options, sites);
+  Run run(options, model, std::move(sites));
+  Output output(options.output);
+  std::optional<Output> status;
+  if (!options.status.empty()) {
+    status.emplace(options.status);
+  }
+  output.preface(forecast_header(model.config.levels));
+  options.all ? run.every_window(output) : run.latest(output);
+  log_statuses(run.statuses(), !options.all);
+  if (status) {
+    status->write(status_json(run.statuses()));
+  }
+  const auto commit_status = [&] { status ? status->commit() : void(); };
+  try {
+    require_some_forecast(options, model.config, run.statuses());
+  } catch (const InputError&) {
+    commit_status();  // It says why.
+    throw;
+  }
+  output.commit();
+  commit_status();
+  return std::ranges::all_of(run.statuses(), &std::string::empty, &SiteStatus::problem);
+}
+
+}  // namespace heliocast::workflow

@@ -1,0 +1,57 @@
+#include "heliocast/workflow/model_inputs.h"
+
+#include <algorithm>
+
+#include <nlohmann/json.hpp>
+
+#include "heliocast/core/error.h"
+
+namespace heliocast::workflow {
+
+Json apply_options(Json config, const ConfigOptions& options, const DataOptions& data) {
+  if (data.step) {
+    model::set_key(config, "step=" + format_duration(*data.step));
+  }
+  for (const std::string& assignment : options.assignments) {
+    model::set_key(config, assignment);
+  }
+  return config;
+}
+
+model::Config resolve_config(const ConfigOptions& options, const DataOptions& data,
+                             const model::Model* start) {
+  Json config = start == nullptr ? Json::object() : parse_json(start->config.text, "config");
+  if (!options.name.empty()) {
+    config = model::merge_config(config, model::read_config(options.name));
+  }
+  return {apply_options(config, options, data), options.name.empty() ? "config" : options.name};
+}
+
+std::vector<data::Source> sources_for(const model::Model& model, const DataOptions& options) {
+  if (options.step && *options.step != model.config.step) {
+    throw InputError("--step {}: the model's step is {}; leave the option out",
+                     format_duration(*options.step), format_duration(model.config.step));
+  }
+  std::vector<data::Source> sites = sources(options);
+  for (data::Source& source : sites) {
+    const auto name = [](const model::SiteProfile& profile) -> const std::string& {
+      return profile.site.name;
+    };
+    const std::string wanted = source.name.empty() ? source.files[0].stem().string() : source.name;
+    if (const auto known = std::ranges::find(model.sites, wanted, name); known != model.sites.end()) {
+      source.remembered = known->settings;
+    } else if (const data::ReadSettings& stated = source.stated; stated.latitude && stated.longitude) {
+      // Another place's elevation and clock say nothing of this one's, but its files may well be of the same
+      // kind.
+      const model::SiteProfile* here =
+          model.find({.latitude = *stated.latitude, .longitude = *stated.longitude});
+      source.remembered =
+          here != nullptr ? here->settings : data::ReadSettings{.headers = model.sites[0].settings.headers};
+    } else if (model.sites.size() == 1 && (source.name.empty() || sites.size() == 1)) {
+      source.remembered = model.sites[0].settings;
+    }
+  }
+  return sites;
+}
+
+}  // namespace heliocast::workflow

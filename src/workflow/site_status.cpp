@@ -1,0 +1,94 @@
+#include "workflow/site_status.h"
+
+#include <algorithm>
+
+#include <fmt/ranges.h>
+#include <spdlog/spdlog.h>
+#include <nlohmann/json.hpp>
+
+#include "heliocast/core/json.h"
+#include "heliocast/report/table.h"
+
+namespace heliocast::workflow {
+namespace {
+
+double hours(Seconds duration) {
+  return std::round(100 * std::chrono::duration<double>(duration) / kHour) / 100;
+}
+
+void log_site(const SiteStatus& status, spdlog::level::level_enum details, bool live) {
+  const std::string site = report::printable(status.site);
+  for (const std::string& note : status.notes) {
+    spdlog::log(details, "{}: {}", site, note);
+  }
+  if (live && status.last_reading && status.issue_time) {
+    spdlog::log(details, "{}: issued at {}; the last usable interval ended at {}, {} hours ago", site,
+                format_time(*status.issue_time), format_time(*status.last_reading),
+                hours(now() - *status.last_reading));
+  }
+  if (!status.missing_inputs.empty()) {
+    spdlog::warn("{}: forecast{} without {}, which {} missing or far outside the training range", site,
+                 live ? "" : " some windows", fmt::join(status.missing_inputs, ", "),
+                 status.missing_inputs.size() == 1 ? "is" : "are");
+  }
+  if (!status.problem.empty()) {
+    spdlog::warn("{}: {}: {}", site, status.source.empty() ? "no forecast" : "fell back to " + status.source,
+                 status.problem);
+  } else if (!status.issue_time) {
+    spdlog::warn("{}: no window has enough history for the period asked for, so nothing was forecast", site);
+  }
+}
+
+}  // namespace
+
+void SiteStatus::take(const model::SiteForecast& forecast) {
+  const Hindcast& table = forecast.table;
+  site = table.site.name;
+  source = forecast.source;
+  if (!table.issues.empty()) {
+    issue_time = table.grid.time(table.issues.back() + 1);
+  }
+  last_reading = forecast.last_reading;
+  missing_inputs = forecast.missing_inputs;
+  problem = problem.empty() ? forecast.problem : problem;
+}
+
+void log_statuses(std::span<const SiteStatus> statuses, bool live) {
+  const bool fleet = statuses.size() > 1;
+  std::vector<Time> issues;
+  for (const SiteStatus& status : statuses) {
+    log_site(status, fleet ? spdlog::level::debug : spdlog::level::info, live);
+    if (status.issue_time) {
+      issues.push_back(*status.issue_time);
+    }
+  }
+  if (fleet && !issues.empty()) {
+    const auto [oldest, newest] = std::ranges::minmax(issues);
+    spdlog::info("{} of {} sites have a model forecast; their latest issue times run from {} to {}",
+                 std::ranges::count(statuses, "model", &SiteStatus::source), statuses.size(),
+                 format_time(oldest), format_time(newest));
+  }
+}
+
+std::string status_json(std::span<const SiteStatus> statuses) {
+  const auto text = [](const std::string& value) { return value.empty() ? Json() : Json(value); };
+  const auto time = [](std::optional<Time> value) { return value ? Json(format_time(*value)) : Json(); };
+  const Time written = now();
+  Json sites = Json::array();
+  for (const SiteStatus& status : statuses) {
+    const auto age = [&](std::optional<Time> at) {
+      return at && status.last_reading ? Json(hours(*at - *status.last_reading)) : Json();
+    };
+    sites.push_back({{"site", status.site},
+                     {"source", text(status.source)},
+                     {"issue_time", time(status.issue_time)},
+                     {"last_reading", time(status.last_reading)},
+                     {"age_hours", age(written)},
+                     {"age_at_issue_hours", age(status.issue_time)},
+                     {"missing_inputs", status.missing_inputs},
+                     {"problem", text(status.problem)}});
+  }
+  return json_text({{"written", format_time(written)}, {"sites", sites}});
+}
+
+}  // namespace heliocast::workflow

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "heliocast/model/predictor.h"
+
+namespace heliocast::workflow {
+
+/// How one site of a forecast went.
+struct SiteStatus {
+  std::string site;
+  std::string source;  ///< Empty if the site got no forecast.
+  std::optional<Time> issue_time;
+  std::optional<Time> last_reading;
+  std::vector<std::string> missing_inputs;
+  std::string problem;
+  std::vector<std::string> notes;  ///< From reading its files.
+
+  /// Takes all but the notes from a forecast. A problem that is already there stays, being the first cause.
+  void take(const model::SiteForecast& forecast);
+};
+
+/// A line for each problem, and otherwise a summary of a fleet or the details of a single site.
+void log_statuses(std::span<const SiteStatus> statuses, bool live);
+
+/// The text of `--status`.
+std::string status_json(std::span<const SiteStatus> statuses);
+
+}  // namespace heliocast::workflow
