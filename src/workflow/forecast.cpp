@@ -125,7 +125,7 @@ void require_some_forecast(const ForecastOptions& options, const model::Config& 
   const Period period = options.data.period;
   const auto in_period = [&](const SiteStatus& status) {
     return status.issue_time && *status.issue_time < period.until &&
-           *status.issue_time + config.step * (config.leads - 1) >= period.from;
+           *status.issue_time + config.step * static_cast<int>(config.leads - 1) >= period.from;
   };
   if (!options.all && std::ranges::none_of(statuses, in_period)) {
     throw InputError(
