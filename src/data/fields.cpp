@@ -26,12 +26,8 @@ int match_by_name(const Layout& layout, const Quantity& wanted, const std::strin
         "{}: has no irradiance (GHI) column among {}; if one of them is, name it with --column ghi=HEADER",
         file, list_names(layout.names));
   }
-  Texts names;
-  for (const int column : columns) {
-    names.push_back(layout.names[column]);
-  }
   throw InputError("{}: several columns could be GHI: {}; choose one with --column ghi=HEADER", file,
-                   list_names(names));
+                   list_names(layout.names, columns));
 }
 
 void check_stated_names(const Headers& headers, std::span<const std::string> extra_columns) {
@@ -103,6 +99,9 @@ std::vector<Field> choose_fields(const Layout& layout, const Description& descri
     }
   }
   std::ranges::for_each(extra_columns, choose);
+  if (fields[0].column == listed_column(layout, description.settings.headers, quantity::kGhi)) {
+    fields[0].addend = description.ghi_addend;
+  }
   return fields;
 }
 

@@ -21,20 +21,19 @@ struct Candidate {
   std::size_t header = 0;
   std::size_t body = 0;
   Layout layout;
+  bool has_data = false;
   bool times_read = false;  ///< The first row has a time.
   bool continues = false;   ///< So has the next, if there is one.
   bool has_values = false;  ///< The names hold irradiance, or a header that was asked for.
 
-  [[nodiscard]] bool is_certain() const { return times_read && continues && has_values && layout.time.named; }
+  [[nodiscard]] bool is_certain() const { return has_values && layout.time.named && has_data; }
   [[nodiscard]] auto merit() const {
     const auto count =
         std::ranges::count_if(layout.names, [](const std::string& name) { return !name.empty(); });
-    return std::tuple(times_read, has_values && layout.time.named, continues, has_values, layout.time.named,
-                      count);
+    return std::tuple(is_certain(), times_read, has_values && layout.time.named, continues, has_values,
+                      layout.time.named, count);
   }
 };
-
-Cells view_of(const Texts& texts) { return {texts.begin(), texts.end()}; }
 
 bool is_data(const Texts& cells) {
   const auto numbers =
@@ -73,14 +72,20 @@ std::optional<Candidate> try_header(Table& table, std::size_t index, char separa
   if (table.head(found.body) != nullptr) {
     layout.first_row = table.head_cells(found.body, separator);
   }
-  const auto time = find_time_columns(layout.names, view_of(layout.first_row), headers);
+  const auto time = find_time_columns(layout.names, layout.first_cells(), headers);
   if (!time) {
     return std::nullopt;
   }
   layout.time = *time;
-  found.times_read = time->read(view_of(layout.first_row)).has_value();
-  found.continues = table.head(found.body + 1) == nullptr ||
-                    time->read(view_of(table.head_cells(found.body + 1, separator))).has_value();
+  found.times_read = time->read(layout.first_cells()).has_value();
+  found.continues = table.head(found.body + 1) == nullptr;
+  if (!found.continues) {
+    const Texts second_row = table.head_cells(found.body + 1, separator);
+    found.continues = time->read({second_row.begin(), second_row.end()}).has_value();
+  }
+  // Open-Meteo puts the current conditions first, as a table of one row.
+  const bool is_current = !found.continues && table.head(0)->find("utc_offset") != std::string::npos;
+  found.has_data = is_data(layout.first_row) && !is_current;
   found.has_values = has_values(layout.names, headers);
   return found;
 }
@@ -104,7 +109,7 @@ std::optional<Candidate> find_best(Table& table, const Headers& headers) {
         best = std::move(found);
       }
     }
-    if (best && best->is_certain()) {
+    if (best && best->is_certain() && index + 1 >= best->body) {
       break;
     }
   }
@@ -112,10 +117,6 @@ std::optional<Candidate> find_best(Table& table, const Headers& headers) {
 }
 
 }  // namespace
-
-std::string_view Layout::first_cell(std::string_view keys) const {
-  return cell_at(view_of(first_row), find_key(names, keys));
-}
 
 Layout find_layout(Table& table, const Headers& headers) {
   if (table.head(0) == nullptr) {

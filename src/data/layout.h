@@ -19,8 +19,7 @@ struct Layout {
   Texts first_row;  ///< The first that does.
   TimeColumns time;
 
-  /// The cell of the first row in the first column whose key is in `keys`.
-  [[nodiscard]] std::string_view first_cell(std::string_view keys) const;
+  [[nodiscard]] Cells first_cells() const { return {first_row.begin(), first_row.end()}; }
 };
 
 /// Finds the separator, the names and the time columns, and leaves `table` before its first row.

@@ -111,4 +111,10 @@ std::string list_names(std::span<const std::string> names) {
   return names.size() > kMaxListed ? list + ", ..." : list;
 }
 
+std::string list_names(std::span<const std::string> names, std::span<const int> columns) {
+  Words chosen(columns.size());
+  std::ranges::transform(columns, chosen.begin(), [&](int column) { return names[column]; });
+  return list_names(chosen);
+}
+
 }  // namespace heliocast::data

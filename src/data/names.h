@@ -26,5 +26,6 @@ int find_header(std::span<const std::string> names, std::string_view header);
 int find_key(std::span<const std::string> names, std::string_view keys);
 /// The first few names, for a message.
 std::string list_names(std::span<const std::string> names);
+std::string list_names(std::span<const std::string> names, std::span<const int> columns);
 
 }  // namespace heliocast::data

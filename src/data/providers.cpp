@@ -138,8 +138,9 @@ Match nasa_power(const File& file) {
 /// The older India product stamps the start of each hour, and gives the zenith angle for its middle.
 Label nsrdb_label(const File& file, const ReadSettings& site, double hours) {
   const Layout& layout = file.layout;
-  const auto stamp = layout.time.read({layout.first_row.begin(), layout.first_row.end()});
-  const auto zenith = parse_decimal(layout.first_cell("solarzenithangle"));
+  const auto stamp = layout.time.read(layout.first_cells());
+  const auto zenith =
+      parse_decimal(cell_at(layout.first_cells(), find_key(layout.names, "solarzenithangle")));
   if (stamp && zenith && site.latitude && site.longitude) {
     const auto error_after = [&](double later) {
       const Time time = stamp->time + Seconds{std::lround((later - hours) * 3600)};
@@ -170,6 +171,9 @@ Match open_meteo(const File& file) {
   const auto offset = parse_decimal(file.above.field("utcoffsetseconds"));
   if (!offset) {
     return std::nullopt;
+  }
+  if (!file.above.field("locationid").empty()) {
+    throw InputError("{}: holds several locations; download one file for each", file.name);
   }
   Description meteo{"Open-Meteo", site_from_fields(file.above)};
   meteo.settings.zone = zone_of(*offset / 3600);
@@ -216,16 +220,12 @@ Match pvgis(const File& file) {
   if (file.has_column("gh")) {
     return pvgis;
   }
-  if (above.number("slope", ':') != 0.0) {
+  if (above.number("slope", ':') != 0.0 || (above.has("azimuth") && !above.number("azimuth", ':'))) {
     throw InputError(
         "{}: is for a tilted or tracking plane, which is not GHI; download it again with slope 0", file.name);
   }
-  if (file.has_column("gi")) {
-    pvgis.settings.headers["ghi"] = "G(i)";
-  } else if (file.has_column("gbi")) {
-    throw InputError("{}: holds only the components of GHI; download it again without 'Radiation components'",
-                     file.name);
-  }
+  pvgis.settings.headers = {{"ghi", file.has_column("gi") ? "G(i)" : "Gb(i)"}, {"dhi", "Gd(i)"}};
+  pvgis.ghi_addend = file.has_column("gi") ? -1 : find_key(file.layout.names, "gdi");
   return pvgis;
 }
 
@@ -253,22 +253,26 @@ Match solcast(const File& file) {
 
 }  // namespace
 
+ReadSettings site_in_row(const Texts& names, const Cells& row) {
+  const auto number = [&](std::string_view keys) {
+    return parse_decimal(cell_at(row, find_key(names, keys)));
+  };
+  return {number("latitude lat"), number("longitude lon lng"), number("elevation altitude")};
+}
+
 Description describe(const Layout& layout, const std::string& file) {
   const File facts{layout, file, Preamble(layout)};
   Description found;
-  for (const auto provider : {nsrdb, open_meteo, cams, pvgis, tmy3, toa5, nasa_power, solcast}) {
+  for (const auto provider : {open_meteo, nsrdb, cams, pvgis, tmy3, toa5, nasa_power, solcast}) {
     if (auto match = provider(facts)) {
       found = std::move(*match);
       break;
     }
   }
-  ReadSettings columns{
-      parse_decimal(layout.first_cell("latitude lat")), parse_decimal(layout.first_cell("longitude lon lng")),
-      parse_decimal(layout.first_cell("elevation altitude")), std::nullopt, layout.time.label};
-  if (layout.time.offset) {
-    columns.zone = offset_name(*layout.time.offset);
+  found.settings.label = found.settings.label ? found.settings.label : layout.time.label;
+  if (layout.time.offset && !found.settings.zone) {
+    found.settings.zone = offset_name(*layout.time.offset);
   }
-  found.settings.fill_from(columns);
   return found;
 }
 

@@ -19,32 +19,39 @@ void keep_if(Rows& rows, Condition condition) {
       indices.push_back(row);
     }
   }
-  rows.keep(indices);
+  rows = rows.select(indices);
 }
 
 /// A table with a `site` column may hold several, as the output of `features` does.
-Rows read_rows_of_site(Table& table, const Layout& layout, const Description& description,
-                       const std::string& site, Record& record) {
+void read_rows_of_site(Table& table, const Layout& layout, const Description& description,
+                       const Source& source, Record& record) {
   RowOptions options{description.several_tables};
-  const int column = find_key(layout.names, "site locationid");
+  const int column = find_key(layout.names, kSiteKeys);
+  const std::string_view first = cell_at(layout.first_cells(), column);
   std::vector<bool> is_wanted;
+  std::optional<ReadSettings> place;
   bool several = false;
   if (column >= 0) {
-    options.on_row = [&, first = std::string(layout.first_cell("site locationid"))](const Cells& cells) {
+    options.on_row = [&](const Cells& cells) {
       const std::string_view cell = cell_at(cells, column);
-      is_wanted.push_back(!site.empty() && without_guard(cell) == site);
+      is_wanted.push_back(!source.name.empty() && without_guard(cell) == source.name);
+      if (is_wanted.back() && !place) {
+        place = site_in_row(layout.names, cells);
+      }
       several |= cell != first && !cell.empty();
     };
   }
-  Rows rows = read_rows(table, layout, record.fields, options, record.notes);
-  if (several) {
-    keep_if(rows, [&](std::size_t row) { return is_wanted[row]; });
-  }
-  if (rows.stamps.empty()) {
+  record.rows = read_rows(table, layout, record.fields, options, record.notes);
+  if (several && !place) {
     throw InputError("{}: holds several sites; name each as its column {} does, in a file for --sites",
                      table.name(), shown(layout.names[column]));
   }
-  return rows;
+  if (several) {
+    keep_if(record.rows, [&](std::size_t row) { return is_wanted[row]; });
+  }
+  record.settings.fill_from(place ? *place : site_in_row(layout.names, layout.first_cells()));
+  record.settings.fill_from(
+      {source.remembered.latitude, source.remembered.longitude, source.remembered.elevation});
 }
 
 void reverse_if_newest_first(Rows& rows) {
@@ -95,32 +102,6 @@ void leave_out_future(Record& record) {
   }
 }
 
-void energy_to_power(Record& record, Seconds model_step) {
-  for (std::size_t index = 0; index < record.fields.size(); ++index) {
-    if (const Unit* unit = record.fields[index].unit; unit != nullptr && unit->per_row) {
-      const auto steps = row_steps(record.rows.stamps, record.step(model_step), model_step);
-      std::vector<float>& values = record.rows.values[index];
-      for (std::size_t row = 0; row < values.size(); ++row) {
-        values[row] = static_cast<float>(values[row] * (unit->scale / steps[row]));
-      }
-    }
-  }
-}
-
-void settle_settings(Record& record, const Source& source, const Description& description,
-                     const Layout& layout) {
-  record.settings = source.stated;
-  record.settings.fill_from(description.settings);
-  record.settings.fill_from(source.remembered);
-  record.label_source = source.stated.label          ? "the option"
-                        : description.settings.label ? "the file"
-                                                     : "the model";
-  record.settings.headers.clear();
-  for (const Field& field : record.fields) {
-    record.settings.headers[field.name] = layout.names[field.column];
-  }
-}
-
 void settle_date_order(Record& record, const Source& source, const Layout& layout) {
   const DateOrder stated = date_order(source.stated.headers);
   const DateOrder order =
@@ -143,6 +124,37 @@ DateOrder date_order(const Headers& headers) {
   return headers.contains("mdy") ? DateOrder::kMonthFirst : DateOrder::kEither;
 }
 
+Record begin_record(const Table& table, const Layout& layout, const Description& description,
+                    const Source& source, std::vector<Field> fields) {
+  Record record{.files = {{table.name()}},
+                .line_count = static_cast<std::uint32_t>(table.line_count()),
+                .format = description.format,
+                .settings = source.stated,
+                .period = layout.time.period(layout.first_cells()),
+                .fields = std::move(fields)};
+  ReadSettings& settings = record.settings;
+  if (record.period) {
+    settings.label = Label::kStart;  // Rows that give both their ends leave nothing for an option to say.
+  }
+  settings.fill_from(description.settings);
+  record.label_source = source.stated.label && !record.period ? "the option"
+                        : settings.label                      ? "the file"
+                                                              : "the model";
+  settings.fill_from({.zone = source.remembered.zone, .label = source.remembered.label});
+  settings.headers.clear();
+  for (const Field& field : record.fields) {
+    settings.headers[field.name] = layout.names[field.column];
+  }
+  return record;
+}
+
+void settle_times(Record& record, const Layout& layout, const Source& source) {
+  settle_date_order(record, source, layout);
+  refuse_stray_dates(record.rows.stamps, record.files[0].name);
+  reverse_if_newest_first(record.rows);
+  make_utc(record, source);
+}
+
 Record read_record(Table& table, const Source& source, const ReadOptions& options) {
   Headers expected = source.stated.headers;
   if (std::ranges::none_of(expected, [](const auto& entry) { return is_in(kTimeKeys, entry.first); })) {
@@ -150,17 +162,11 @@ Record read_record(Table& table, const Source& source, const ReadOptions& option
   }
   const Layout layout = find_layout(table, expected);
   const Description description = describe(layout, table.name());
-  Record record{.files = {{table.name()}},
-                .line_count = static_cast<std::uint32_t>(table.line_count()),
-                .format = description.format,
-                .period = layout.time.period({layout.first_row.begin(), layout.first_row.end()}),
-                .fields = choose_fields(layout, description, source, options.extra_columns, table.name())};
-  settle_settings(record, source, description, layout);
-  record.rows = read_rows_of_site(table, layout, description, source.name, record);
-  settle_date_order(record, source, layout);
-  refuse_stray_dates(record.rows.stamps, table.name());
-  reverse_if_newest_first(record.rows);
-  make_utc(record, source);
+  Record record =
+      begin_record(table, layout, description, source,
+                   choose_fields(layout, description, source, options.extra_columns, table.name()));
+  read_rows_of_site(table, layout, description, source, record);
+  settle_times(record, layout, source);
   if (description.hour_holds_sample && record.settings.label == Label::kInstant) {
     for (Stamp& stamp : record.rows.stamps) {
       stamp.time += kHour / 2 - phase_of(stamp.time, kHour);
@@ -170,7 +176,7 @@ Record read_record(Table& table, const Source& source, const ReadOptions& option
   if (description.may_hold_forecasts) {
     leave_out_future(record);
   }
-  energy_to_power(record, options.step);
+  record.energy_to_power(options.step);
   return record;
 }
 

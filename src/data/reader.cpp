@@ -3,10 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "data/limits.h"
 #include "data/record.h"
-#include "data/resample.h"
-#include "data/steps.h"
 #include "heliocast/core/error.h"
 #include "heliocast/core/text.h"
 #include "heliocast/data/quality.h"
@@ -51,11 +48,7 @@ class SeriesBuilder {
                                .step = step,
                                .zone = record_.settings.zone.value_or(""),
                                .utc_offset = record_.utc_offset};
-    steps_ = row_steps(record_.rows.stamps, step, options.step);
-    for (std::size_t row = 0; !record_.period && row < steps_.size(); ++row) {
-      Time& time = record_.rows.stamps[row].time;
-      time = snap(time, Seconds{steps_[row]});
-    }
+    record_.snap_to_steps(options.step);
   }
 
   Reading build() {
@@ -79,17 +72,6 @@ class SeriesBuilder {
  private:
   [[nodiscard]] const std::string& file() const { return record_.files[0].name; }
 
-  [[nodiscard]] Resampler resample(Label label, Seconds step) const {
-    const std::vector<Stamp>& stamps = record_.rows.stamps;
-    if (static_cast<std::size_t>((stamps.back().time - stamps.front().time) / step) > kMaxLines) {
-      throw InputError(
-          "{} and {} are further apart than the limit of {} steps of {}; correct the year, or give a shorter "
-          "period",
-          record_.where(0), record_.where(stamps.size() - 1), kMaxLines, format_duration(step));
-    }
-    return {stamps, steps_, label, step};
-  }
-
   /// Runs a check that `inspect` reports instead of stopping at.
   template <typename Check>
   void attempt(const Check& check) {
@@ -104,7 +86,7 @@ class SeriesBuilder {
   }
 
   void ask_the_sun() {
-    const Resampler as_start = resample(Label::kStart, reading_.account.stamps.step);
+    const Resampler as_start = record_.resample(Label::kStart, reading_.account.stamps.step);
     TimeSeries series{reading_.series.site, as_start.grid()};
     series.set(quantity::kGhi, as_start.average(record_.rows.values[0], Dimension::kIrradiance));
     record_.settings.label = Label::kStart;
@@ -123,7 +105,7 @@ class SeriesBuilder {
     if (const auto& misfits = resampler.misfits(); !misfits.empty()) {
       const std::string fact = fmt::format("{} is off the grid of {} that the first row sets ({} such rows)",
                                            record_.where(misfits[0]), step, misfits.size());
-      if (misfits.size() * 10 > steps_.size()) {
+      if (misfits.size() * 10 > record_.steps.size()) {
         throw InputError("{}; correct the times, or give the parts as separate sites", fact);
       }
       reading_.notes.push_back(fact + ", and was left out");
@@ -135,7 +117,7 @@ class SeriesBuilder {
   }
 
   void average() {
-    const Resampler resampler = resample(*record_.settings.label, options_.step);
+    const Resampler resampler = record_.resample(*record_.settings.label, options_.step);
     check_fit(resampler);
     reading_.series.grid = resampler.grid();
     for (std::size_t index = 0; index < record_.fields.size(); ++index) {
@@ -182,7 +164,6 @@ class SeriesBuilder {
 
   Record record_;
   const ReadOptions& options_;
-  std::vector<std::int32_t> steps_;
   Reading reading_;
 };
 

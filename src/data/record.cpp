@@ -44,7 +44,7 @@ std::string Record::where(std::size_t row) const {
 }
 
 Seconds Record::step(Seconds model_step) const {
-  const Seconds own = period ? *period : first_step(rows.stamps, model_step);
+  const Seconds own = period ? *period : known_step ? *known_step : first_step(rows.stamps, model_step);
   if (own >= kDay) {
     throw InputError("{}: its rows are {} apart, like daily or monthly sums; give hourly or finer data",
                      files[0].name, format_duration(own));
@@ -71,7 +71,7 @@ void Record::order() {
         indices[++kept] = indices[next];
       }
     }
-    rows.keep(std::span(indices).first(kept + 1));
+    rows = rows.select(std::span(indices).first(kept + 1));
   }
   if (stamps.back().time - stamps.front().time > std::chrono::years{kMaxYears}) {
     throw InputError("{} and {} are further apart than the limit of {} years; correct the year", where(0),
@@ -115,6 +115,36 @@ void Record::append(Record other) {
   }
   files.push_back({name, std::exchange(line_count, line_count + other.line_count)});
   std::ranges::move(other.notes, std::back_inserter(notes));
+}
+
+void Record::energy_to_power(Seconds model_step) {
+  for (std::size_t index = 0; index < fields.size(); ++index) {
+    if (const Unit* unit = fields[index].unit; unit != nullptr && unit->per_row) {
+      const auto lengths = row_steps(rows.stamps, step(model_step), model_step);
+      std::vector<float>& values = rows.values[index];
+      for (std::size_t row = 0; row < values.size(); ++row) {
+        values[row] = static_cast<float>(values[row] * (unit->scale / lengths[row]));
+      }
+    }
+  }
+}
+
+void Record::snap_to_steps(Seconds model_step) {
+  steps = row_steps(rows.stamps, step(model_step), model_step);
+  for (std::size_t row = 0; !period && row < steps.size(); ++row) {
+    rows.stamps[row].time = snap(rows.stamps[row].time, Seconds{steps[row]});
+  }
+}
+
+Resampler Record::resample(Label label, Seconds grid_step) const {
+  const std::vector<Stamp>& stamps = rows.stamps;
+  if (std::cmp_greater((stamps.back().time - stamps.front().time) / grid_step, kMaxLines)) {
+    throw InputError(
+        "{} and {} are further apart than the limit of {} steps of {}; correct the year, or give a shorter "
+        "period",
+        where(0), where(stamps.size() - 1), kMaxLines, format_duration(grid_step));
+  }
+  return {stamps, steps, label, grid_step};
 }
 
 }  // namespace heliocast::data

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "data/providers.h"
+#include "data/resample.h"
 #include "data/rows.h"
 #include "heliocast/data/reader.h"
 
@@ -21,10 +23,12 @@ struct Record {
   std::string format;
   ReadSettings settings;  ///< As stated, said by the file or remembered. No zone if the stamps carry offsets.
   std::string label_source;
-  Seconds utc_offset{};           ///< Of the first stamp.
-  std::optional<Seconds> period;  ///< The step, if rows give both ends of their intervals.
+  Seconds utc_offset{};               ///< Of the first stamp.
+  std::optional<Seconds> period;      ///< The step, if rows give both ends of their intervals.
+  std::optional<Seconds> known_step;  ///< The step, if more rows than these have shown it.
   std::vector<Field> fields;
   Rows rows;
+  std::vector<std::int32_t> steps;  ///< Of each row, in seconds, after snap_to_steps().
   Texts notes;
 
   /// `file.csv: line 12`.
@@ -35,9 +39,22 @@ struct Record {
   void order();
   /// Adds the rows of another file, which order() then sorts in. Throws InputError if it is of another site.
   void append(Record other);
+  /// Divides each energy by the length of its row. For rows in order.
+  void energy_to_power(Seconds model_step);
+  /// Finds each row's step, and moves its stamp onto that step's grid. For rows in order.
+  void snap_to_steps(Seconds model_step);
+  /// Throws InputError if the grid would be too long.
+  [[nodiscard]] Resampler resample(Label label, Seconds grid_step) const;
 };
 
-/// Throws InputError.
+/// A record with no rows yet, whose settings come from `source` and from what the file says.
+Record begin_record(const Table& table, const Layout& layout, const Description& description,
+                    const Source& source, std::vector<Field> fields);
+
+/// Settles the order of the dates, puts the oldest row first, and makes the stamps UTC. Throws InputError.
+void settle_times(Record& record, const Layout& layout, const Source& source);
+
+/// One file of measurements. Throws InputError.
 Record read_record(Table& table, const Source& source, const ReadOptions& options);
 
 /// The order of dates that `--column dmy=` or `mdy=` states, or kEither.

@@ -12,11 +12,6 @@ namespace {
 // Without a fifth of a morning hour, its mean is off by up to some 20 W/m².
 constexpr int kLeastPercent = 80;
 
-Period span_of(Time stamp, Seconds step, Label label) {
-  const Time from = stamp - (label == Label::kStart ? Seconds{0} : label == Label::kEnd ? step : step / 2);
-  return {from, from + step};
-}
-
 /// An edge of the grid, not after the first row. Finer rows fill whole UTC intervals where they can.
 Time first_edge(Time stamp, Seconds row_step, Label label, Seconds step) {
   const Time from = span_of(stamp, row_step, label).from;

@@ -169,18 +169,6 @@ class RowReader {
     return true;
   }
 
-  void check_width() const {
-    const Cells& cells = table_.cells();
-    for (std::size_t index = layout_.names.size(); index < cells.size(); ++index) {
-      if (parse_decimal(cells[index])) {
-        throw InputError(
-            "{}: line {} has {} cells, but the header has {}; remove the extra ones, or quote numbers that "
-            "hold a comma",
-            table_.name(), table_.line(), cells.size(), layout_.names.size());
-      }
-    }
-  }
-
   float read_value(std::size_t index) {
     const Field& field = fields_[index];
     const std::string_view cell = cell_at(table_.cells(), field.column);
@@ -201,7 +189,9 @@ class RowReader {
       marks_.see(*number, index, rows_.stamps.size(), cell);
     }
     const bool may_be_cut = table_.lacks_line_end() && field.column + 1 == std::ssize(table_.cells());
-    return may_be_cut && lacks_digits(cell, last_cells_) ? kMissing : narrowed(number->value);
+    const double addend =
+        field.addend < 0 ? 0 : parse_decimal(cell_at(table_.cells(), field.addend)).value_or(kMissing);
+    return may_be_cut && lacks_digits(cell, last_cells_) ? kMissing : narrowed(number->value + addend);
   }
 
   void add(Stamp stamp) {
@@ -209,7 +199,7 @@ class RowReader {
     if (timeless_.count > 0) {
       refuse_time(timeless_.line, timeless_.text);
     }
-    check_width();
+    refuse_extra_numbers(table_, layout_.names.size());
     for (std::size_t index = 0; index < fields_.size(); ++index) {
       rows_.values[index].push_back(read_value(index));
     }
@@ -267,18 +257,31 @@ class RowReader {
 };
 
 template <typename Value>
-void gather(std::vector<Value>& values, std::span<const std::uint32_t> indices) {
+std::vector<Value> gather(const std::vector<Value>& values, std::span<const std::uint32_t> indices) {
   std::vector<Value> kept(indices.size());
   std::ranges::transform(indices, kept.begin(), [&](std::uint32_t index) { return values[index]; });
-  values = std::move(kept);
+  return kept;
 }
 
 }  // namespace
 
-void Rows::keep(std::span<const std::uint32_t> indices) {
-  gather(stamps, indices);
-  for (std::vector<float>& column : values) {
-    gather(column, indices);
+Rows Rows::select(std::span<const std::uint32_t> indices) const {
+  Rows kept{gather(stamps, indices)};
+  for (const std::vector<float>& column : values) {
+    kept.values.push_back(gather(column, indices));
+  }
+  return kept;
+}
+
+void refuse_extra_numbers(const Table& table, std::size_t columns) {
+  const Cells& cells = table.cells();
+  for (std::size_t index = columns; index < cells.size(); ++index) {
+    if (parse_decimal(cells[index])) {
+      throw InputError(
+          "{}: line {} has {} cells, but the header has {}; remove the extra ones, or quote numbers that "
+          "hold a comma",
+          table.name(), table.line(), cells.size(), columns);
+    }
   }
 }
 

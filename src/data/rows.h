@@ -10,6 +10,8 @@
 
 namespace heliocast::data {
 
+inline constexpr std::string_view kSiteKeys = "site sitename siteid";
+
 /// A column of numbers to read.
 struct Field {
   std::string name;
@@ -17,20 +19,24 @@ struct Field {
   Dimension dimension = Dimension::kNone;
   const Unit* unit = nullptr;
   bool strict = false;  ///< A garbled number is refused, and not only masked.
+  int addend = -1;      ///< A second column, which is added to the first.
 };
 
 struct Rows {
   std::vector<Stamp> stamps;
   std::vector<std::vector<float>> values;  ///< [field][row], NaN where missing.
 
-  /// Leaves the rows at `indices`, in that order.
-  void keep(std::span<const std::uint32_t> indices);
+  /// The rows at `indices`, in that order.
+  [[nodiscard]] Rows select(std::span<const std::uint32_t> indices) const;
 };
 
 struct RowOptions {
   bool several_tables = false;               ///< Another header ends the table.
   std::function<void(const Cells&)> on_row;  ///< Called for each row that is kept.
 };
+
+/// Throws InputError if the current row has a number past the last column, as unquoted decimal commas leave.
+void refuse_extra_numbers(const Table& table, std::size_t columns);
 
 /// Reads at least one row, in the file's order, passing over comments, legends, totals and a half-written
 /// last line. Values are in the series' units, apart from energies. Throws InputError.

@@ -6,7 +6,7 @@
 
 #include "data/names.h"
 #include "data/numbers.h"
-#include "data/table.h"
+#include "data/rows.h"
 #include "data/zone.h"
 #include "heliocast/core/error.h"
 #include "heliocast/data/reader.h"
@@ -20,6 +20,7 @@ constexpr std::size_t kMaxTitleLines = 50;
 
 struct ListColumns {
   int site, file, latitude, longitude, elevation, zone, label;
+  std::size_t count;
 };
 
 ListColumns start_list(Table& table) {
@@ -36,7 +37,8 @@ ListColumns start_list(Table& table) {
                                 find("lon longitude long lng"),
                                 find("elevation altitude elev alt"),
                                 find("tz timezone zone"),
-                                find("label")};
+                                find("label"),
+                                names.size()};
       if (columns.site >= 0 && columns.file >= 0) {
         table.start(index + 1, separator);
         return columns;
@@ -121,6 +123,7 @@ std::vector<Source> read_site_list(const fs::path& path) {
         (name.starts_with('#') && !has_file)) {
       continue;
     }
+    refuse_extra_numbers(table, columns.count);
     try {
       if (name.empty() || !has_file) {
         throw InputError("needs both a site and a file");

@@ -50,6 +50,11 @@ Seconds phase_of(Time time, Seconds step) {
   return rest < 0s ? rest + step : rest;
 }
 
+Period span_of(Time stamp, Seconds step, Label label) {
+  const Time from = stamp - (label == Label::kStart ? 0s : label == Label::kEnd ? step : step / 2);
+  return {from, from + step};
+}
+
 Seconds first_step(std::span<const Stamp> stamps, Seconds coarsest) {
   Run run;
   std::vector<Seconds> gaps;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "data/stamps.h"
+#include "heliocast/data/settings.h"
 
 namespace heliocast::data {
 
@@ -15,6 +16,9 @@ std::vector<std::int32_t> row_steps(std::span<const Stamp> stamps, Seconds first
 
 /// The time that a stamp a little off the grid of `step` stands for.
 Time snap(Time time, Seconds step);
+
+/// The interval that a stamp stands for.
+Period span_of(Time stamp, Seconds step, Label label);
 
 /// How far `time` lies past a multiple of `step`.
 Seconds phase_of(Time time, Seconds step);

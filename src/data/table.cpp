@@ -195,14 +195,13 @@ bool Table::next() {
   return false;
 }
 
-std::string shown(std::string_view text) {
-  constexpr std::size_t kMaxShown = 60;
-  std::size_t size = std::min(text.size(), kMaxShown);
+std::string shown(std::string_view text, std::size_t max_bytes) {
+  std::size_t size = std::min(text.size(), max_bytes);
   while (size < text.size() && size > 0 && (text[size] & 0xC0) == 0x80) {
     --size;  // Back to the start of a UTF-8 character.
   }
   std::string result(text.substr(0, size));
-  std::ranges::replace_if(result, [](unsigned char letter) { return letter < ' ' || letter == 0x7F; }, '?');
+  std::ranges::replace_if(result, [](unsigned char letter) { return letter < ' ' || letter == 0x7F; }, ' ');
   return fmt::format("'{}{}'", result, size < text.size() ? "..." : "");
 }
 

@@ -83,6 +83,6 @@ inline std::string_view without_guard(std::string_view cell) {
 }
 
 /// A file's text as a message may show it: quoted, short and without control characters.
-std::string shown(std::string_view text);
+std::string shown(std::string_view text, std::size_t max_bytes = 60);
 
 }  // namespace heliocast::data

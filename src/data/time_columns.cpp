@@ -14,8 +14,10 @@ constexpr std::string_view kStartKeys =
     "periodstart timestampstart intervalstart starttime timestart start startdatetime observationperiod";
 constexpr std::string_view kEndKeys =
     "periodend timestampend intervalend endtime timeend end enddatetime periodending hourending";
+constexpr std::string_view kIssueKeys =
+    "issuetime issued issuedat issue issuedate runtime inittime referencetime forecastreferencetime basetime";
 constexpr std::string_view kStampKeys =
-    "time timestamp datetime date datetimestamp validtime valid targettime measuredon ts dt epoch unix "
+    "time timestamp stamp datetime date datetimestamp validtime valid targettime measuredon ts dt epoch unix "
     "unixtime "
     "unixtimestamp epochtime datum zeit zeitstempel fecha day";
 
@@ -26,6 +28,12 @@ std::string time_key(std::string_view header) {
     std::erase_if(words, [](const std::string& word) { return is_in("utc gmt local lst iso ms s", word); });
   }
   return joined(words);
+}
+
+Words time_keys(std::span<const std::string> names) {
+  Words keys(names.size());
+  std::ranges::transform(names, keys.begin(), time_key);
+  return keys;
 }
 
 /// `time(UTC)`, `time_utc` or `Date Time, GMT-07:00`.
@@ -192,10 +200,15 @@ std::optional<Seconds> TimeColumns::period(const Cells& row) const {
 
 std::optional<TimeColumns> find_time_columns(std::span<const std::string> names, const Cells& row,
                                              const Headers& headers) {
-  Words keys(names.size());
-  std::ranges::transform(names, keys.begin(), time_key);
+  const Words keys = time_keys(names);
   const int stated = find_stated(names, headers);
-  TimeColumns time{.stamp = stated >= 0 ? stated : find_stamps(names, keys, row)};
+  Cells cells = row;
+  if (const auto issue = headers.find("issue_time"); issue != headers.end()) {
+    if (const int column = find_header(names, issue->second); column >= 0 && column < std::ssize(cells)) {
+      cells[column] = {};
+    }
+  }
+  TimeColumns time{.stamp = stated >= 0 ? stated : find_stamps(names, keys, cells)};
   find_parts(time, keys, row);
   const bool in_parts = time.year >= 0 && ((time.month >= 0 && time.day >= 0) || time.day_of_year >= 0);
   if (time.stamp < 0 && !in_parts) {
@@ -210,5 +223,7 @@ std::optional<TimeColumns> find_time_columns(std::span<const std::string> names,
   time.named |= stated >= 0;
   return time;
 }
+
+int find_issue_column(std::span<const std::string> names) { return find_key(time_keys(names), kIssueKeys); }
 
 }  // namespace heliocast::data

@@ -16,10 +16,6 @@ using Headers = std::map<std::string, std::string>;
 /// What `--column` may name besides quantities: the time, and dates with the day or the month first.
 inline constexpr std::string_view kTimeKeys = "time dmy mdy";
 
-/// The names of a column that holds when a forecast was made.
-inline constexpr std::string_view kIssueKeys =
-    "issuetime issued issuedat issue issuedate runtime inittime referencetime forecastreferencetime basetime";
-
 /// Where a table keeps its times. An index of -1 is a column that it lacks.
 struct TimeColumns {
   int stamp = -1;  ///< A date, perhaps with a time of day.
@@ -48,5 +44,8 @@ struct TimeColumns {
 /// From a header and a row below it. `headers` may name the column.
 std::optional<TimeColumns> find_time_columns(std::span<const std::string> names, const Cells& row,
                                              const Headers& headers);
+
+/// The column that holds when a forecast was made, or -1.
+int find_issue_column(std::span<const std::string> names);
 
 }  // namespace heliocast::data

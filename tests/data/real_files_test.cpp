@@ -1,16 +1,11 @@
 #include <cmath>
 #include <fstream>
 
-#include "heliocast/data/reader.h"
-#include "support/files.h"
-#include "support/sky.h"
+#include "data/reading.h"
+#include "heliocast/data/forecast_file.h"
 
 namespace heliocast::data {
 namespace {
-
-using namespace std::chrono_literals;
-using testing::refuses;
-using testing::utc;
 
 class RealFiles : public ::testing::Test {
  protected:
@@ -98,6 +93,25 @@ TEST_F(RealFiles, SurfradGivesItsMeasurementsAndOnRequestItsClearSky) {
                                        ::testing::Pair("dni", "measured_DNI"),
                                        ::testing::Pair("ghi", "measured_GHI")));
   }
+}
+
+TEST_F(RealFiles, ABenchmarkEntryHasItsPublishedScore) {
+  const std::filesystem::path folder = testing::real_data_dir() / "data/surfrad";
+  const Reading bon = read_site(read_site_list(folder / "sites.csv")[0], {15min, {"zenith_angle"}});
+  const ForecastFile file =
+      read_forecast_file(folder / "bon_tabpfn_forecast_2024.csv",
+                         {15min, {.headers = {{"ghi", "pred_GHI_tabpfn_csky"}}}, bon.settings});
+  double sum = 0;
+  int count = 0;
+  for (const ForecastRow& forecast : file.rows) {
+    const std::size_t row = bon.series.grid.rows_before(forecast.start);
+    const double error = forecast.ghi - bon.series.ghi().values.at(row);
+    if (bon.series.find("zenith_angle")->values[row] < 85 && !std::isnan(error)) {
+      sum += error * error;
+      ++count;
+    }
+  }
+  EXPECT_NEAR(std::sqrt(sum / count), 69.6, 0.05);
 }
 
 }  // namespace

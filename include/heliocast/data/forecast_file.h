@@ -11,8 +11,7 @@
 namespace heliocast::data {
 
 struct ForecastFileOptions {
-  Seconds step =
-      kHour;  ///< The observations'. Finer forecasts with no issue time or lead are averaged to it.
+  Seconds step = kHour;  ///< The observations'. Finer forecasts are averaged to it.
   /// Of these, only the zone, the label and the headers count. A header may be given for `ghi`, `time`,
   /// `dmy`, `mdy`, `issue_time`, `lead`, `site`, or a quantile such as `p10`. They win over what the file
   /// says.

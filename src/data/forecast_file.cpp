@@ -1,0 +1,195 @@
+#include "heliocast/data/forecast_file.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <utility>
+
+#include "data/dates.h"
+#include "data/forecast_columns.h"
+#include "data/numbers.h"
+#include "data/record.h"
+#include "data/steps.h"
+#include "data/zone.h"
+#include "heliocast/core/error.h"
+
+namespace heliocast::data {
+namespace {
+
+/// Splits a file into runs, each a site's forecasts from one issue time, and reads each run as a series.
+class ForecastReader {
+ public:
+  ForecastReader(const std::filesystem::path& path, const ForecastFileOptions& options)
+      : step_(options.step),
+        table_(path),
+        layout_(find_layout(table_, options.stated.headers)),
+        columns_(find_forecast_columns(layout_, options.stated.headers, table_.name())),
+        by_line_(table_.line_count() + 1) {
+    const Source source{.stated = options.stated, .remembered = options.observed};
+    const Description description = describe(layout_, table_.name());
+    record_ = begin_record(table_, layout_, description, source, columns_.fields);
+    if (!record_.settings.label) {
+      throw InputError("{}: does not say what its stamps mark; head their column period_start or period_end",
+                       table_.name());
+    }
+    const auto on_row = [this](const Cells& cells) { read_run(cells); };
+    record_.rows =
+        read_rows(table_, layout_, record_.fields, {description.several_tables, on_row}, result_.notes);
+    const std::optional<std::string> zone = record_.settings.zone;
+    settle_times(record_, layout_, source);
+    settle_issues(zone);
+  }
+
+  ForecastFile read() {
+    result_.header = layout_.names[columns_.fields[0].column];
+    result_.levels = columns_.levels;
+    const std::map<RunKey, std::vector<std::uint32_t>> runs = split();
+    record_.known_step = record_.period ? record_.period : own_step(runs.size());
+    const Rows all = std::exchange(record_.rows, {});
+    for (const auto& [key, indices] : runs) {
+      record_.rows = all.select(indices);
+      add_run(key);
+    }
+    if (result_.rows.empty()) {
+      throw InputError("{}: column {} holds no forecast for an interval after its issue time; check the file",
+                       table_.name(), shown(result_.header));
+    }
+    if (late_ > 0) {
+      result_.notes.push_back(fmt::format("{}: {} intervals had begun by their issue time, and were left out",
+                                          table_.name(), late_));
+    }
+    return std::move(result_);
+  }
+
+ private:
+  /// The site, and the issue time if the file has issue times or leads.
+  using RunKey = std::pair<std::string_view, std::optional<Time>>;
+  struct Run {
+    std::uint32_t site = 0;
+    std::uint32_t issue = 0;
+    std::int32_t lead = 1;
+  };
+
+  [[noreturn]] void refuse(int column, std::string_view mend) const {
+    throw InputError("{}: line {}: {} in column {} cannot be read; write {}", table_.name(), table_.line(),
+                     shown(cell_at(table_.cells(), column)), shown(layout_.names[column]), mend);
+  }
+
+  void read_run(const Cells& cells) {
+    Run& run = by_line_[table_.line()];
+    if (const std::string_view site = without_guard(cell_at(cells, columns_.site));
+        sites_.empty() || site != sites_.back()) {
+      sites_.emplace_back(site);
+    }
+    run.site = sites_.size() - 1;
+    if (columns_.issue >= 0) {
+      read_issue(cell_at(cells, columns_.issue));
+      run.issue = issues_.size() - 1;
+    } else if (columns_.lead >= 0) {
+      const double lead = parse_decimal(cell_at(cells, columns_.lead)).value_or(-1) *
+                          (columns_.lead_in_hours ? kHour / (1.0 * step_) : 1);
+      if (lead < 0 || lead > 1e5 || lead != std::floor(lead)) {
+        refuse(columns_.lead, "a whole number of steps");
+      }
+      run.lead = static_cast<std::int32_t>(lead);
+    }
+  }
+
+  void read_issue(std::string_view cell) {
+    if (issues_.empty() || cell != last_issue_) {
+      const auto stamp = parse_stamp(cell);
+      if (!stamp) {
+        refuse(columns_.issue, "a time such as 2024-06-01T12:00Z");
+      }
+      issues_.emplace_back(*stamp).line = table_.line();
+      last_issue_ = cell;
+    }
+  }
+
+  void settle_issues(const std::optional<std::string>& zone) {
+    settle_dates(issues_, date_order(record_.settings.headers), DateOrder::kEither, table_.name());
+    const auto naive = std::ranges::find_if(issues_, [](const Stamp& stamp) { return !stamp.is_utc; });
+    if (naive != issues_.end()) {
+      if (!zone) {
+        throw InputError("{}: line {}: the issue time has no offset; add one, or give --tz", table_.name(),
+                         naive->line);
+      }
+      Zone(*zone).to_utc(issues_, table_.name());
+    }
+  }
+
+  [[nodiscard]] std::map<RunKey, std::vector<std::uint32_t>> split() const {
+    const Label label = *record_.settings.label;
+    std::map<RunKey, std::vector<std::uint32_t>> runs;
+    for (std::uint32_t row = 0; row < record_.rows.stamps.size(); ++row) {
+      const Stamp& stamp = record_.rows.stamps[row];
+      const Run& run = by_line_[stamp.line];
+      RunKey key{sites_[run.site], std::nullopt};
+      if (columns_.issue >= 0) {
+        key.second = issues_[run.issue].time;
+      } else if (columns_.lead >= 0) {
+        key.second = span_of(snap(stamp.time, step_), step_, label).from - step_ * (run.lead - 1);
+      }
+      runs[key].push_back(row);
+    }
+    return runs;
+  }
+
+  /// From all the file's times together, since a run may be one row.
+  [[nodiscard]] Seconds own_step(std::size_t runs) const {
+    std::vector<Stamp> times = record_.rows.stamps;
+    std::ranges::sort(times, {}, &Stamp::time);
+    times.erase(std::ranges::unique(times, {}, &Stamp::time).begin(), times.end());
+    const Seconds own = first_step(times, step_);
+    if (own < step_ && columns_.lead >= 0 && columns_.issue < 0) {
+      throw InputError("{}: counts its leads in steps of {}; give --step {}", table_.name(),
+                       format_duration(own), format_duration(own));
+    }
+    const bool may_be_sparse = columns_.lead >= 0 || runs == record_.rows.stamps.size();
+    return may_be_sparse ? std::min(own, step_) : own;
+  }
+
+  void add_run(const RunKey& key) {
+    record_.order();
+    record_.energy_to_power(step_);
+    record_.snap_to_steps(step_);
+    const Resampler resampler = record_.resample(*record_.settings.label, step_);
+    std::vector<std::vector<float>> means;
+    for (const std::vector<float>& values : record_.rows.values) {
+      means.push_back(resampler.average(values, Dimension::kNone));
+    }
+    for (std::size_t row = 0; row < resampler.grid().size; ++row) {
+      const Time start = resampler.grid().time(row);
+      const Time issue = key.second.value_or(start);
+      if (std::isnan(means[0][row]) || start < issue) {
+        late_ += std::isnan(means[0][row]) ? 0 : 1;
+        continue;
+      }
+      ForecastRow& added = result_.rows.emplace_back(std::string(key.first), issue, start,
+                                                     (start - issue) / step_ + 1, means[0][row]);
+      for (std::size_t level = 1; level < means.size(); ++level) {
+        added.quantiles.push_back(means[level][row]);
+      }
+    }
+  }
+
+  Seconds step_;
+  Table table_;
+  Layout layout_;
+  ForecastColumns columns_;
+  Record record_;
+  std::vector<Run> by_line_;
+  Texts sites_;  ///< One entry for each stretch of lines, as is `issues_`.
+  std::vector<Stamp> issues_;
+  std::string last_issue_;
+  std::size_t late_ = 0;
+  ForecastFile result_;
+};
+
+}  // namespace
+
+ForecastFile read_forecast_file(const std::filesystem::path& path, const ForecastFileOptions& options) {
+  return ForecastReader(path, options).read();
+}
+
+}  // namespace heliocast::data

@@ -1,0 +1,115 @@
+#include "heliocast/data/history.h"
+
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+
+#include "data/http.h"
+#include "data/record.h"
+#include "heliocast/core/error.h"
+#include "heliocast/core/progress.h"
+
+namespace heliocast::data {
+namespace {
+
+using std::chrono::days;
+using std::chrono::sys_days;
+
+struct Api {
+  std::string_view format;  ///< As describe() names it.
+  std::string_view base_url;
+  std::string_view path;
+  std::string_view query;  ///< Takes the latitude, the longitude, and the first and the last day.
+  bool compact_dates;
+  int first_year;
+  std::string_view names;  ///< How the line of column names starts.
+};
+
+constexpr std::array<Api, 2> kApis{
+    {{"NASA POWER", "https://power.larc.nasa.gov", "/api/temporal/hourly/point",
+      "parameters=ALLSKY_SFC_SW_DWN,ALLSKY_SFC_SW_DNI,ALLSKY_SFC_SW_DIFF,CLRSKY_SFC_SW_DWN,ALLSKY_KT,"
+      "T2M,T2MDEW,T2MWET,RH2M,PS,WS10M&community=RE&latitude={:.4f}&longitude={:.4f}&start={}&end={}"
+      "&format=CSV&time-standard=UTC",
+      true, 2001, "\nYEAR,"},
+     {"Open-Meteo", "https://archive-api.open-meteo.com", "/v1/archive",
+      "latitude={:.4f}&longitude={:.4f}&start_date={}&end_date={}&hourly=shortwave_radiation,"
+      "direct_normal_irradiance,diffuse_radiation,temperature_2m,dew_point_2m,relative_humidity_2m,"
+      "surface_pressure,wind_speed_10m&format=csv&timezone=GMT",
+      false, 1940, "\ntime,"}}};
+
+int year_of(sys_days day) { return static_cast<int>(std::chrono::year_month_day{day}.year()); }
+
+std::string url_for(const Api& api, const HistoryRequest& request, sys_days first, sys_days last) {
+  const auto date = [&](sys_days day) {
+    std::string text = format_time(day).substr(0, 10);
+    std::erase(text, api.compact_dates ? '-' : ' ');
+    return text;
+  };
+  std::string_view base = request.base_url.empty() ? api.base_url : request.base_url;
+  base = base.substr(0, base.find_last_not_of('/') + 1);
+  return fmt::format(
+      "{}{}?{}", base, base.ends_with(api.path) ? "" : api.path,
+      fmt::format(fmt::runtime(api.query), request.latitude, request.longitude, date(first), date(last)));
+}
+
+/// A year's answer, split after its line of names. Throws unless it reads as the service's format.
+std::pair<std::string, std::string> split_answer(const Api& api, const std::string& answer, int year) {
+  const std::string name = fmt::format("{}'s answer for {}", api.format, year);
+  try {
+    Table table(name, answer);
+    if (read_record(table, {}, {}).format != api.format || answer.find(api.names) == std::string::npos) {
+      throw InputError("{}: lacks the service's header", name);
+    }
+  } catch (const InputError& error) {
+    throw std::runtime_error(fmt::format("the download is unusable, and was not kept. {}", error.what()));
+  }
+  const std::size_t rows = answer.find('\n', answer.find(api.names) + 1) + 1;
+  return {answer.substr(0, rows), answer.substr(rows, answer.find_last_not_of("\r\n") + 1 - rows) + '\n'};
+}
+
+/// POWER's header says `Dates (month/day/year): 01/01/2020 through 12/31/2020`.
+void extend_dates(std::string& text, const std::string& later_header) {
+  constexpr std::string_view kThrough = " through 12/31/2020";
+  const std::size_t old_at = text.find(" through ");
+  const std::size_t new_at = later_header.find(" through ");
+  if (old_at != std::string::npos && new_at != std::string::npos) {
+    text.replace(old_at, kThrough.size(), later_header, new_at, kThrough.size());
+  }
+}
+
+}  // namespace
+
+std::string download_history(const HistoryRequest& request) {
+  const Api& api = kApis.at(static_cast<std::size_t>(request.service));
+  const sys_days first = floor<days>(request.period.from);
+  const sys_days last =
+      std::min(floor<days>(request.period.until - Seconds{1}), floor<days>(std::chrono::system_clock::now()));
+  if (request.period.from >= request.period.until || first > last) {
+    throw InputError("--from must be in the past, and earlier than --until");
+  }
+  if (year_of(first) < api.first_year) {
+    throw InputError("--from: {}'s hourly data starts in {}; give a later day", api.format, api.first_year);
+  }
+  Progress progress(std::string(api.format), year_of(last) - year_of(first) + 1);
+  std::string text;
+  std::string names;
+  for (int year = year_of(first); year <= year_of(last); ++year) {
+    const std::chrono::year whole{year};
+    const std::string url = url_for(api, request, std::max(first, sys_days{whole / 1 / 1}),
+                                    std::min(last, sys_days{whole / 12 / 31}));
+    const auto [header, rows] = split_answer(api, http_get(url, request.retries), year);
+    if (text.empty()) {
+      text = header;
+      names = header.substr(header.find(api.names));
+    } else if (!header.ends_with(names)) {
+      throw std::runtime_error(fmt::format(
+          "{} gave other columns for {}; fetch from that year on into a second file", api.format, year));
+    }
+    extend_dates(text, header);
+    text += rows;
+    progress.advance(1, fmt::format("{}: fetched {}", api.format, year));
+  }
+  return text;
+}
+
+}  // namespace heliocast::data

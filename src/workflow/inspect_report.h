@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "heliocast/data/reader.h"
+
+namespace heliocast::workflow {
+
+/// The stretches in which GHI is missing.
+struct Gaps {
+  std::size_t count = 0;
+  std::size_t intervals = 0;
+  Period longest{Time{}, Time{}};
+};
+
+Gaps find_gaps(const TimeSeries& series);
+std::size_t count_missing(const Column& column);
+/// The last interval whose GHI a forecast may read.
+std::optional<Period> last_usable(const TimeSeries& series);
+
+/// For a terminal, with a chart of the mean day against the clear sky.
+std::string describe_reading(const data::Reading& reading);
+
+}  // namespace heliocast::workflow

@@ -1,0 +1,85 @@
+// Any bytes must give a sound series or an InputError. scripts/fuzz.sh builds and runs this.
+// fuzz-sources: src/core/*.cpp src/physics/*.cpp src/data/*.cpp
+// fuzz-libraries: spdlog fmt xxhash iconv curl
+
+#include <cmath>
+#include <cstdint>
+#include <cstdlib>
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "heliocast/core/error.h"
+#include "heliocast/data/forecast_file.h"
+#include "heliocast/data/reader.h"
+
+namespace heliocast::data {
+namespace {
+
+void require(bool holds) {
+  if (!holds) {
+    std::abort();
+  }
+}
+
+std::filesystem::path file_of(std::string_view bytes) {
+  static const int descriptor = memfd_create("input", 0);
+  require(ftruncate(descriptor, 0) == 0 &&
+          pwrite(descriptor, bytes.data(), bytes.size(), 0) == std::ssize(bytes));
+  return fmt::format("/proc/self/fd/{}", descriptor);
+}
+
+void check(const TimeSeries& series) {
+  require(series.grid.size > 0 && series.find(quantity::kGhi) != nullptr);
+  for (const auto& [name, column] : series.columns) {
+    require(column.values.size() == series.grid.size && column.flags.size() == series.grid.size);
+    for (std::size_t row = 0; row < series.grid.size; ++row) {
+      require(!(std::abs(column.input(row)) > 1e4));
+    }
+  }
+}
+
+void check(const ForecastFile& file) {
+  for (const ForecastRow& row : file.rows) {
+    require(std::isfinite(row.ghi) && row.issue <= row.start && row.quantiles.size() == file.levels.size());
+  }
+}
+
+/// The length picks the settings, so that a seed stays a plain file.
+ReadSettings settings_for(std::size_t size) {
+  ReadSettings settings{40, 10, 0, size % 2 == 0 ? "UTC" : "Europe/Berlin"};
+  if (const std::size_t choice = size / 2 % 4; choice < 3) {
+    settings.label = static_cast<Label>(choice);
+  }
+  return settings;
+}
+
+template <typename Read>
+void allow_refusal(const Read& read) {
+  try {
+    read();
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the right answer to most inputs
+  }
+}
+
+}  // namespace
+}  // namespace heliocast::data
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace heliocast::data;
+  const std::string_view bytes(reinterpret_cast<const char*>(data), size);
+  const std::filesystem::path path = file_of(bytes);
+  const ReadSettings settings = settings_for(size);
+  allow_refusal([&] { parse_time_option(bytes, "--from"); });
+  if (bytes.starts_with("site,file")) {
+    // A pattern would have the fuzzer list folders all over the machine.
+    if (bytes.find_first_of("*?[/\\") == std::string_view::npos) {
+      allow_refusal([&] { read_site_list(path); });
+    }
+  } else if (bytes.find("lead") != std::string_view::npos) {
+    allow_refusal([&] { check(read_forecast_file(path, {.observed = settings})); });
+  } else {
+    allow_refusal([&] { check(read_site({.files = {path}, .remembered = settings}, {}).series); });
+  }
+  return 0;
+}
