@@ -85,8 +85,8 @@ std::string answer(const Comparison& c) {
   }
   if (c.verdict == verify::Verdict::kNoDetectableDifference) {
     return fmt::format(
-        "No detectable difference between {} and {}: this study could have found one of {} or more.", b, a,
-        size_text(c.detectable, c));
+        "No detectable difference between {} and {}: this study would reliably find only one of {} or more.",
+        b, a, size_text(c.detectable, c));
   }
   return fmt::format("{} is {} than {}: its daytime RMSE is {} {}, {}.", b, verdict_name(c.verdict), a,
                      size_text(c.difference, c), c.difference < 0 ? "lower" : "higher", p_clause(c.p_value));

@@ -195,6 +195,9 @@ void Scorer::add(const Hindcast& hindcast) {
     append_test(sites_, hindcast, lead);
   }
   append_scores(sites_, hindcast.site.name, sums);
+  if (std::ranges::none_of(sums, &Sums::n)) {
+    sites_.notes.push_back(hindcast.site.name + ": no interval has both a forecast and an observation.");
+  }
   note_training_rows(sites_, hindcast);
   for (const Sums& part : sums) {
     const auto total = std::ranges::find_if(pooled_, [&](const Sums& other) {

@@ -63,7 +63,7 @@ TEST(Summary, PutsEachVerdictInWords) {
   EXPECT_THAT(
       answers(findings),
       ElementsAre("\"y\" is worse than \"x\": its daytime RMSE is 1.00 W/m² (2.0%) higher, p = 0.010.",
-                  HasSubstr("could have found one of 2.00 W/m² (4.0%)"), HasSubstr("at least 2 seeds")));
+                  HasSubstr("reliably find only one of 2.00 W/m² (4.0%)"), HasSubstr("at least 2 seeds")));
 }
 
 }  // namespace

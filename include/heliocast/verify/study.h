@@ -78,6 +78,7 @@ struct SiteForecasts {
   Grid grid;
   std::vector<float> observed;
   std::vector<float> zenith;
+  std::vector<float> clear_sky;
   std::vector<std::pair<std::string, std::vector<float>>> references;  ///< By name.
   std::vector<std::vector<std::vector<float>>> runs;                   ///< [arm][seed]
 };

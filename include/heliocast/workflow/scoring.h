@@ -1,0 +1,43 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "heliocast/workflow/model_inputs.h"
+
+namespace heliocast::workflow {
+
+/// What `evaluate` and `verify` do with their scores.
+struct ScoreOptions {
+  std::string format = "text";   ///< Or `json`, `csv`, `markdown` or `latex`.
+  std::filesystem::path output;  ///< Empty for standard output.
+  std::filesystem::path report;  ///< Empty for none.
+  std::optional<double> least_skill;
+};
+
+/// `skill=0.05` or `skill=5%`, as a fraction. Throws InputError.
+double parse_least_skill(const std::string& text);
+
+struct EvaluateOptions {
+  std::filesystem::path model;
+  DataOptions data;
+  ScoreOptions scores;
+  forecast::Device device = forecast::Device::kCpu;
+};
+
+/// Scores a model beside the references. False if its skill is under the least asked for.
+bool evaluate(const EvaluateOptions& options);
+
+struct VerifyOptions {
+  DataOptions data;
+  std::vector<std::filesystem::path> forecast_files;
+  data::ReadSettings stated;  ///< How to read those.
+  ScoreOptions scores;
+};
+
+/// Likewise, for forecasts in files.
+bool verify_forecasts(const VerifyOptions& options);
+
+}  // namespace heliocast::workflow

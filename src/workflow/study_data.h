@@ -1,0 +1,47 @@
+#pragma once
+
+#include <map>
+
+#include "workflow/study_plan.h"
+
+namespace heliocast::workflow {
+
+/// What one model learns from.
+struct TrainingData {
+  TrainingData(std::vector<data::Reading> readings, Period rows);
+
+  std::vector<data::Reading> sites;
+  Period period;
+  std::string hash;  ///< Of the values as read, so that it outlasts a move or a change of file format.
+};
+
+struct TestData {
+  TimeSeries series;  ///< With the history that its forecasts need.
+  Grid scored;
+};
+
+/// The sites that share a model: one, or all of them if the study pools its sites.
+struct SiteGroup {
+  TrainingData training;
+  std::vector<TestData> tests;
+  std::string test_hash;
+
+  [[nodiscard]] std::string name() const;
+};
+
+/// A study's files, read once for each set of columns that its configs ask for.
+class StudyData {
+ public:
+  /// Throws InputError if test rows are also training rows, or there are none.
+  StudyData(const AblateOptions& options, const StudyPlan& plan);
+
+  [[nodiscard]] const std::vector<SiteGroup>& groups(const model::Config& config) const;
+  /// Every file that was read.
+  [[nodiscard]] const std::vector<std::filesystem::path>& paths() const { return paths_; }
+
+ private:
+  std::map<std::vector<std::string>, std::vector<SiteGroup>> by_columns_;
+  std::vector<std::filesystem::path> paths_;
+};
+
+}  // namespace heliocast::workflow

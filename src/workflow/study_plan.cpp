@@ -1,0 +1,203 @@
+#include "workflow/study_plan.h"
+
+#include <algorithm>
+
+#include <spdlog/spdlog.h>
+#include <nlohmann/json.hpp>
+
+#include "heliocast/core/error.h"
+
+namespace heliocast::workflow {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kMaxArms = 200;
+constexpr std::size_t kMaxLead = 10000;
+constexpr double kLeastTestShare = 0.15;
+
+/// One level of each factor.
+struct Combination {
+  std::string name;
+  Json config;
+  std::vector<std::size_t> levels;
+};
+
+/// Puts keys, a named config, or a list of those over `config`. A file is looked for beside the study first.
+Json overlay(Json config, const Json& layers, const fs::path& source) {
+  for (const Json& layer : layers.is_array() ? layers : Json::array({layers})) {
+    if (layer.is_string()) {
+      const fs::path beside = source.parent_path() / layer.get<std::string>();
+      config = model::merge_config(
+          config,
+          model::read_config(fs::is_regular_file(beside) ? beside.string() : layer.get<std::string>()));
+    } else if (layer.is_object()) {
+      config = model::merge_config(config, layer);
+    } else {
+      throw InputError(
+          "{}: {:.40} cannot be a base or an arm; write an object of config keys, or a config's name",
+          source.string(), layer.dump());
+    }
+  }
+  return config;
+}
+
+std::vector<Combination> cross(const std::vector<Combination>& combinations, const Json& factor,
+                               const std::string& source) {
+  if (!factor.is_object() || factor.empty()) {
+    throw InputError(R"({}: write 'arms', and each factor, as {{"NAME": {{KEYS}}, "NAME": {{KEYS}}}})",
+                     source);
+  }
+  if (combinations.size() * factor.size() > kMaxArms) {
+    throw InputError("{}: has more than the limit of {} arms; split the study", source, kMaxArms);
+  }
+  std::vector<Combination> crossed;
+  for (const Combination& before : combinations) {
+    std::size_t level = 0;
+    for (const auto& [name, layers] : factor.items()) {
+      crossed.push_back({before.levels.empty() ? name : before.name + ", " + name,
+                         overlay(before.config, layers, source), before.levels});
+      crossed.back().levels.push_back(level++);
+    }
+  }
+  return crossed;
+}
+
+/// `arms` is one more factor, after the others.
+std::vector<Combination> combine(const Json& study, const Json& base, const std::string& source) {
+  std::vector<Combination> combinations{{"", base}};
+  for (const Json& factor : study.value("factors", Json::object())) {
+    combinations = cross(combinations, factor, source);
+  }
+  if (study.contains("arms") || combinations[0].levels.empty()) {
+    combinations = cross(combinations, study.value("arms", Json()), source);
+  }
+  return combinations;
+}
+
+/// Each level against its factor's first, with the other factors held.
+std::vector<verify::Pair> usual_pairs(const std::vector<Combination>& arms) {
+  std::vector<verify::Pair> pairs;
+  for (std::size_t factor = 0; factor < arms[0].levels.size(); ++factor) {
+    for (std::size_t b = 0; b < arms.size(); ++b) {
+      std::vector<std::size_t> levels = arms[b].levels;
+      if (std::exchange(levels[factor], 0) != 0) {
+        pairs.push_back(
+            {static_cast<std::size_t>(std::ranges::find(arms, levels, &Combination::levels) - arms.begin()),
+             b});
+      }
+    }
+  }
+  return pairs;
+}
+
+std::vector<verify::Pair> named_pairs(const Json& list, const std::vector<Combination>& arms,
+                                      const std::string& source) {
+  const auto index_of = [&](const Json& name) -> std::size_t {
+    const auto arm = std::ranges::find_if(arms, [&](const Combination& one) { return name == one.name; });
+    if (arm == arms.end()) {
+      throw InputError(R"({}: comparisons: no arm is named {}; the first is "{}")", source, name.dump(),
+                       arms[0].name);
+    }
+    return arm - arms.begin();
+  };
+  std::vector<verify::Pair> pairs;
+  for (const Json& pair : list) {
+    if (!pair.is_array() || pair.size() != 2) {
+      throw InputError(R"({}: write 'comparisons' as [["ARM A", "ARM B"], ...])", source);
+    }
+    pairs.push_back({index_of(pair[0]), index_of(pair[1])});
+  }
+  return pairs;
+}
+
+std::size_t count_at(const Json& study, const char* key, std::size_t usual, std::size_t most,
+                     const std::string& source) {
+  const Json value = study.value(key, Json(usual));
+  if (!value.is_number_unsigned() || value < 1 || value > most) {
+    throw InputError("{}: '{}' must be a whole number from 1 to {}", source, key, most);
+  }
+  return value;
+}
+
+bool pools_sites(const Json& study, const std::string& source) {
+  const Json value = study.value("pool_sites", Json(false));
+  if (!value.is_boolean()) {
+    throw InputError("{}: 'pool_sites' must be true or false", source);
+  }
+  return value;
+}
+
+void check_arm(const ArmPlan& arm, const StudyPlan& plan, const std::string& source) {
+  const model::Config& config = arm.recipe.config;
+  if (config.step != plan.references.step || config.seed != plan.references.seed) {
+    throw InputError("{}: arms share their step and seed, so set those in 'base'", source);
+  }
+  if (config.leads < plan.lead) {
+    throw InputError("{}: the study scores lead {}, but 'leads' is {}; raise it", source, plan.lead,
+                     config.leads);
+  }
+  for (const ArmPlan& other : plan.arms) {
+    if (other.name == arm.name) {
+      throw InputError("{}: two arms have that name; rename one", source);
+    }
+    if (other.recipe.config.text == config.text) {
+      spdlog::warn("{}: has the same config as '{}'", source, other.name);
+    }
+  }
+}
+
+/// It needs no column but GHI, and has the best clear sky even where the arms do not.
+model::Config references_config(const model::Config& base, std::size_t lead) {
+  return with(base,
+              {"model=cliper", fmt::format("leads={}", lead), "quantiles=[]", "physics=true",
+               "features.clear_sky=ineichen",
+               R"(features={"inputs": ["ghi"], "optional": [], "ahead": [], "context": [], "remove": []})"});
+}
+
+/// Holds the same last share of the rows back from every arm.
+void split_off_test(StudyPlan& plan) {
+  plan.test_share = kLeastTestShare;
+  for (const ArmPlan& arm : plan.arms) {
+    plan.test_share = std::max(plan.test_share, arm.recipe.config.split.test);
+  }
+  const std::vector<std::string> split{fmt::format("split.test={}", plan.test_share)};
+  plan.references = with(plan.references, split);
+  for (ArmPlan& arm : plan.arms) {
+    arm.recipe.config = with(arm.recipe.config, split);
+  }
+}
+
+}  // namespace
+
+StudyPlan plan_study(const AblateOptions& options) {
+  const std::string source = options.config.name.empty() ? "ablation" : options.config.name;
+  const Json study = model::read_config(source);
+  check_keys(study, {"base", "arms", "factors", "comparisons", "seeds", "lead", "pool_sites"},
+             source + ", as a study");
+  const Json base = overlay(Json::object(), study.value("base", Json::object()), source);
+  const auto recipe = [&](const Json& config, const std::string& name) {
+    return make_recipe(apply_options(config, options.config, options.data), name);
+  };
+  const std::size_t lead = count_at(study, "lead", 1, kMaxLead, source);
+  StudyPlan plan{.name = fs::path(source).stem(),
+                 .references = references_config(recipe(base, source).config, lead),
+                 .seeds = options.seeds.value_or(count_at(study, "seeds", 5, kMaxSeeds, source)),
+                 .lead = lead,
+                 .pool_sites = pools_sites(study, source)};
+  const std::vector<Combination> arms = combine(study, base, source);
+  for (const Combination& combination : arms) {
+    const std::string name = fmt::format("{}: arm '{}'", source, combination.name);
+    ArmPlan arm{combination.name, recipe(combination.config, name)};
+    check_arm(arm, plan, name);
+    plan.arms.push_back(std::move(arm));
+  }
+  plan.pairs =
+      study.contains("comparisons") ? named_pairs(study["comparisons"], arms, source) : usual_pairs(arms);
+  if (options.test_files.empty() && !options.test_from) {
+    split_off_test(plan);
+  }
+  return plan;
+}
+
+}  // namespace heliocast::workflow

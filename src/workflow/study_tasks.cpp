@@ -1,0 +1,113 @@
+#include "workflow/study_tasks.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include <spdlog/spdlog.h>
+
+#include "heliocast/core/error.h"
+#include "heliocast/core/parallel.h"
+
+namespace heliocast::workflow {
+
+StudyTasks::StudyTasks(const AblateOptions& options)
+    : options_(options),
+      plan_(plan_study(options)),
+      data_(options, plan_),
+      folder_(options.folder, plan_.name, data_.paths(), options.config.name) {
+  // Seeds come first, so that an arm which cannot train on this data is met at once.
+  const std::size_t seeds_per_task = options.trials > 0 ? plan_.seeds : 1;
+  for (std::size_t first = 0; first < plan_.seeds; first += seeds_per_task) {
+    std::vector<std::size_t> seeds(seeds_per_task);
+    std::iota(seeds.begin(), seeds.end(), first);
+    for (std::size_t group = 0; group < data_.groups(plan_.references).size(); ++group) {
+      for (std::size_t arm = 0; arm < plan_.arms.size(); ++arm) {
+        tasks_.push_back({tasks_.size() + 1, arm, group, seeds});
+      }
+    }
+  }
+}
+
+const SiteGroup& StudyTasks::group(const Task& task) const {
+  return data_.groups(plan_.arms[task.arm].recipe.config)[task.group];
+}
+
+std::string StudyTasks::describe(const Task& task) const {
+  return report::printable(fmt::format("'{}' at {}", plan_.arms[task.arm].name, group(task).name()));
+}
+
+Tuning StudyTasks::tuning(const Task& task) const {
+  return {plan_.arms[task.arm].recipe, group(task).training, folder_, options_.trials, options_.device};
+}
+
+std::vector<RunPlan> StudyTasks::runs(const Task& task) const {
+  const model::Config tuned = tuning(task).best_config();
+  const SiteGroup& sites = group(task);
+  const std::string scoring = fmt::format("{} {}", sites.test_hash, plan_.lead);
+  std::vector<RunPlan> plans;
+  for (const std::size_t seed : task.seeds) {
+    const model::Config config = with(tuned, {fmt::format("seed={}", tuned.seed + seed)});
+    plans.push_back({config, "runs/" + record_name(config, sites.training, options_.device, scoring)});
+  }
+  return plans;
+}
+
+std::size_t StudyTasks::remaining(const Task& task) const {
+  if (const std::size_t trials = tuning(task).remaining()) {
+    return trials + task.seeds.size();
+  }
+  return std::ranges::count_if(runs(task), [&](const RunPlan& run) { return !folder_.has(run.record); });
+}
+
+std::vector<Task> StudyTasks::missing(Shard shard) const {
+  std::vector<Task> tasks;
+  std::ranges::copy_if(tasks_, std::back_inserter(tasks),
+                       [&](const Task& task) { return shard.holds(task.number) && remaining(task) > 0; });
+  return tasks;
+}
+
+Record StudyTasks::train(const RunPlan& run, const SiteGroup& sites) const {
+  auto [model, record] =
+      train_and_record(run.config, sites.training, options_.device, [&](const forecast::Epoch& epoch) {
+        spdlog::debug("{}: epoch {}, validation RMSE {:.2f}", run.record, epoch.number,
+                      epoch.validation_rmse);
+        return true;
+      });
+  for (const TestData& test : sites.tests) {
+    const Hindcast hindcast =
+        model::hindcast(model, test.series, {test.scored.start, test.scored.end()}, options_.device);
+    record.forecasts.push_back(forecast_by_row(hindcast, hindcast.forecasts[0], plan_.lead, test.scored));
+  }
+  folder_.write(run.record + ".model", model::serialize(model));
+  folder_.save(run.record, run.config, record);  // Last, as it marks the run as done.
+  return record;
+}
+
+void StudyTasks::run(const Task& task, const std::function<void(const std::string&)>& on_training) const {
+  try {
+    tuning(task).finish([&](const std::string& line) { on_training(describe(task) + ", " + line); });
+    std::vector<RunPlan> plans = runs(task);
+    std::erase_if(plans, [&](const RunPlan& run) { return folder_.has(run.record); });
+    parallel_for(plans.size(), [&](std::size_t index) {
+      const Record record = train(plans[index], group(task));
+      on_training(fmt::format("{}, seed {}: trained in {:.1f} s, validation RMSE {:.2f}", describe(task),
+                              plans[index].config.seed, record.seconds, record.validation_rmse));
+    });
+  } catch (const InputError& error) {
+    throw InputError("arm {}: {}", describe(task), error.what());
+  }
+}
+
+std::vector<float> forecast_by_row(const Hindcast& hindcast, const ForecastSet& set, std::size_t lead,
+                                   const Grid& rows) {
+  std::vector<float> values(rows.size, kMissing);
+  for (std::size_t issue = 0; issue < hindcast.issues.size(); ++issue) {
+    const Time target = hindcast.grid.time(hindcast.issues[issue] + lead);
+    if (Period{rows.start, rows.end()}.contains(target)) {
+      values[rows.rows_before(target)] = set.ghi[set.at(issue, lead)];
+    }
+  }
+  return values;
+}
+
+}  // namespace heliocast::workflow

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <functional>
+
+#include "workflow/tuning.h"
+
+namespace heliocast::workflow {
+
+/// What one process does at a time: a run, or, with tuning, an arm's search and then all its runs.
+struct Task {
+  std::size_t number = 0;  ///< From 1. It does not depend on what is done.
+  std::size_t arm = 0;
+  std::size_t group = 0;
+  std::vector<std::size_t> seeds;  ///< Counted from the plan's first.
+};
+
+struct RunPlan {
+  model::Config config;
+  std::string record;  ///< The model is beside it, with the ending `.model`.
+};
+
+/// A study's plan, data and folder, and the tasks that fill the folder.
+class StudyTasks {
+ public:
+  /// `options` must outlive the object.
+  explicit StudyTasks(const AblateOptions& options);
+
+  [[nodiscard]] const AblateOptions& options() const { return options_; }
+  [[nodiscard]] const StudyPlan& plan() const { return plan_; }
+  [[nodiscard]] const StudyData& data() const { return data_; }
+  [[nodiscard]] const StudyFolder& folder() const { return folder_; }
+  [[nodiscard]] const std::vector<Task>& all() const { return tasks_; }
+
+  [[nodiscard]] const SiteGroup& group(const Task& task) const;
+  [[nodiscard]] std::string describe(const Task& task) const;
+  /// One for each of the task's seeds. Its tuning must be done.
+  [[nodiscard]] std::vector<RunPlan> runs(const Task& task) const;
+  /// The trainings that the task still needs.
+  [[nodiscard]] std::size_t remaining(const Task& task) const;
+  [[nodiscard]] std::vector<Task> missing(Shard shard = {}) const;
+  /// Does those trainings. `on_training` is called after each, from any thread, with a line for the log.
+  void run(const Task& task, const std::function<void(const std::string&)>& on_training) const;
+
+ private:
+  [[nodiscard]] Tuning tuning(const Task& task) const;
+  [[nodiscard]] Record train(const RunPlan& run, const SiteGroup& sites) const;
+
+  const AblateOptions& options_;
+  StudyPlan plan_;
+  StudyData data_;
+  StudyFolder folder_;
+  std::vector<Task> tasks_;
+};
+
+/// One forecaster's GHI at `lead`, for each row of `rows`.
+std::vector<float> forecast_by_row(const Hindcast& hindcast, const ForecastSet& set, std::size_t lead,
+                                   const Grid& rows);
+
+/// Scores the finished runs, writes the results, tables and report, and prints the verdicts.
+void collect_results(const StudyTasks& tasks);
+
+/// The HTML page.
+std::string study_report(const StudyTasks& tasks, const verify::Study& study,
+                         std::span<const verify::SiteForecasts> sites);
+
+/// Submits the missing tasks as a job array, and a job that collects them.
+void submit_to_slurm(const StudyTasks& tasks);
+
+}  // namespace heliocast::workflow

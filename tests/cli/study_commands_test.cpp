@@ -1,0 +1,316 @@
+#include <csignal>
+#include <map>
+#include <ranges>
+#include <thread>
+
+#include <nlohmann/json.hpp>
+
+#include "heliocast/core/json.h"
+#include "support/program.h"
+
+namespace heliocast::testing {
+namespace {
+
+namespace fs = std::filesystem;
+using ::testing::AllOf;
+using ::testing::ContainsRegex;
+using ::testing::HasSubstr;
+using ::testing::Not;
+using Words = std::vector<std::string>;
+
+Words operator+(Words words, const Words& more) {
+  words.insert(words.end(), more.begin(), more.end());
+  return words;
+}
+
+const Words kSample{"--sites", source_dir() / "data/sites.csv"};
+const Words kGreensboro{"--lat", "36.1", "--lon", "-79.95"};
+const Words kTiny{"--until", "2001-03-01",      "--epochs", "1",
+                  "--set",   "network.units=4", "--set",    "network.filters=4"};
+
+/// The header and `count` days of the sample.
+std::string sample_days(std::size_t first, std::size_t count) {
+  std::istringstream lines(contents(source_dir() / "data/greensboro.csv"));
+  std::string text;
+  std::string line;
+  for (std::size_t number = 0; std::getline(lines, line); ++number) {
+    text += number == 0 || (number > 24 * first && number <= 24 * (first + count)) ? line + '\n' : "";
+  }
+  return text;
+}
+
+/// Every value of a study's results but the times.
+Json numbers(const fs::path& folder) {
+  const Json flat = read_json(folder / "results.json").flatten();
+  Json kept;
+  for (const auto& [key, value] : flat.items()) {
+    if (!key.ends_with("/seconds") && key != "/version") {
+      kept[key] = value;
+    }
+  }
+  return kept;
+}
+
+std::map<fs::path, fs::file_time_type> records(const fs::path& folder) {
+  std::map<fs::path, fs::file_time_type> times;
+  std::error_code absent;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, absent)) {
+    if (entry.path().extension() == ".json") {
+      times[entry.path().filename()] = entry.last_write_time();
+    }
+  }
+  return times;
+}
+
+class Studies : public ::testing::Test {
+ protected:
+  Words study(const std::string& folder, const std::string& config = "ablation") const {
+    return Words{"ablate", "-o", dir_ / folder, "-c", config} + kSample + kTiny;
+  }
+
+  static std::string succeeds(const Words& words) {
+    const Result result = run(words);
+    EXPECT_EQ(result.code, 0) << result.err;
+    return result.out;
+  }
+
+  static std::string refusal(const Words& words) {
+    const Result result = run(words);
+    EXPECT_EQ(result.code, 2) << result.err;
+    return result.err;
+  }
+
+  TempDir dir_;
+};
+
+TEST_F(Studies, AblateWritesResultsThatEvaluateReproduces) {
+  const std::string out = succeeds(study("s") + Words{"--seeds", "2"});
+  EXPECT_THAT(out,
+              AllOf(HasSubstr("smart_persistence"), ContainsRegex("\"physics, attention\"[^\n]*\\.\n$")));
+  const Json results = read_json(dir_ / "s/results.json");
+  const Json& arms = results["arms"];
+  ASSERT_EQ(arms.size(), 4);
+  EXPECT_GT(arms[3]["parameters"], arms[2]["parameters"]);
+  EXPECT_NEAR(results["comparisons"][3]["difference"],
+              arms[3]["rmse"].get<double>() - arms[2]["rmse"].get<double>(), 1e-9);
+  for (const char* file : {"report.html", "manifest.json", "tables/arms.csv", "tables/comparisons.tex"}) {
+    EXPECT_TRUE(fs::exists(dir_ / "s" / file)) << file;
+  }
+
+  const Json& kept = arms[3]["runs"][1];
+  const Json scores =
+      Json::parse(succeeds(Words{"evaluate", dir_ / "s" / kept["models"][0].get<std::string>(), "--json",
+                                 "--from", results["from"], "--until", results["until"]} +
+                           kSample));
+  EXPECT_EQ(scores["trained_rows"], 0);
+  EXPECT_EQ(scores["scores"][0]["n"], results["n"]);
+  EXPECT_NEAR(scores["scores"][0]["rmse"], kept["rmse"], 0.01);
+}
+
+TEST_F(Studies, KilledShardedAndGrownStudiesGiveAnUnbrokenOnesNumbers) {
+  const Words three{"--seeds", "3"};
+  succeeds(study("whole") + three + Words{"--threads", "3"});
+
+  const Process doomed(study("killed") + three + Words{"--threads", "1"});
+  for (int wait = 0; wait < 60000 && records(dir_ / "killed/runs").size() < 2; ++wait) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  doomed.signal(SIGKILL);
+  doomed.wait();
+  succeeds(study("killed") + three);
+  EXPECT_EQ(numbers(dir_ / "killed"), numbers(dir_ / "whole"));
+
+  succeeds(study("parts") + Words{"--seeds", "2", "--shard", "2/2"});
+  const auto early = records(dir_ / "parts/runs");
+  EXPECT_EQ(early.size(), 4);
+  const Result incomplete = run(study("parts") + three + Words{"--collect"});
+  EXPECT_EQ(incomplete.code, 1);
+  EXPECT_THAT(incomplete.err, HasSubstr("8 of 12 tasks are missing"));
+  succeeds(study("parts") + three + Words{"--shard", "1/2"});
+  succeeds(study("parts") + three + Words{"--shard", "2/2"});
+  EXPECT_EQ(numbers(dir_ / "parts"), numbers(dir_ / "whole"));
+  EXPECT_THAT(records(dir_ / "parts/runs"), ::testing::IsSupersetOf(early));
+}
+
+TEST_F(Studies, DryRunCountsOnlyANewArmAndWritesNothing) {
+  const fs::path one =
+      dir_.write("one.json", R"({"base": {"leads": 1}, "seeds": 2, "arms": {"a": {"model": "linear"}}})");
+  const fs::path two = dir_.write(
+      "two.json",
+      R"({"base": {"leads": 1}, "seeds": 2, "arms": {"b": {"model": "network"}, "a": {"model": "linear"}}})");
+  EXPECT_THAT(succeeds(study("s", one) + Words{"--dry-run"}), HasSubstr("2 of 2 tasks"));
+  EXPECT_FALSE(fs::exists(dir_ / "s"));
+  succeeds(study("s", one));
+  EXPECT_THAT(succeeds(study("s", two) + Words{"--dry-run"}),
+              AllOf(HasSubstr("2 of 4 tasks"), HasSubstr("Estimated time")));
+}
+
+TEST_F(Studies, AblateCrossesSitesAndPoolsTheirRows) {
+  dir_.write("a.csv", sample_days(0, 60));
+  dir_.write("b.csv", sample_days(150, 60));
+  const fs::path sites =
+      dir_.write("sites.csv", "site,file,lat,lon\nwinter,a.csv,36.1,-79.95\n../<summer>,b.csv,36.1,-79.95\n");
+  const fs::path config = dir_.write("c.json", R"({"base": {"leads": 2}, "lead": 2, "seeds": 2,
+      "arms": {"=naive": {"model": "persistence"}, "linear": {"model": "linear"}}})");
+  succeeds({"ablate", "--sites", sites, "-c", config, "-o", dir_ / "s"});
+  const Json results = read_json(dir_ / "s/results.json");
+  EXPECT_EQ(results["n"], results["sites"][0]["n"].get<int>() + results["sites"][1]["n"].get<int>());
+  EXPECT_NEAR(results["arms"][0]["rmse"], results["references"][0]["rmse"], 0.01);
+  EXPECT_EQ(results["comparisons"][0]["verdict"], "better");
+  EXPECT_THAT(contents(dir_ / "s/tables/arms.csv"), HasSubstr("'=naive"));
+  EXPECT_THAT(contents(dir_ / "s/report.html"), Not(HasSubstr("<summer>")));
+}
+
+TEST_F(Studies, AblateRefusesTestRowsThatItWouldTrainOn) {
+  const fs::path config =
+      dir_.write("c.json", R"({"seeds": 1, "arms": {"a": {"model": "linear", "leads": 1}}})");
+  const Words command =
+      Words{"ablate", dir_.write("a.csv", sample_days(0, 60)), "-c", config, "-o", dir_ / "s",
+            "--test", dir_.write("b.csv", sample_days(50, 30))} +
+      kGreensboro;
+  EXPECT_THAT(refusal(command),
+              AllOf(HasSubstr("240 of the test rows"), HasSubstr("--until 2001-02-20T05:00:00Z")));
+  succeeds(command + Words{"--until", "2001-02-20T05:00:00Z"});
+}
+
+TEST_F(Studies, AblateNamesWhatIsWrongWithAStudy) {
+  for (const auto& [json, words] : std::map<std::string, std::string>{
+           {R"({"arm": {}})", "unknown key 'arm'"},
+           {R"({"arms": [1]})", "write 'arms'"},
+           {R"({"arms": {"a": {"network.unit": 3}}})", "network.unit"},
+           {R"({"arms": {"a": {"seed": 77}}})", "share their step and seed"},
+           {R"({"arms": {"a": {}}, "seeds": -1})", "'seeds' must be"},
+           {R"({"arms": {"a": {"leads": 1}}, "lead": 2})", "scores lead 2"},
+           {R"({"arms": {"a": {}}, "comparisons": [["a", "b"]]})", "no arm is named \"b\""},
+           {R"({"arms": {"a": {"search": [{"key": "x", "low": 1, "high": 2}]}}})",
+            "'x' is not a config key"}}) {
+    EXPECT_THAT(refusal(study("s", dir_.write("bad.json", json))),
+                AllOf(HasSubstr("bad.json"), HasSubstr(words)));
+  }
+  EXPECT_THAT(refusal(study("s") + Words{"--shard", "3/2"}), HasSubstr("I/N"));
+  fs::create_directory(dir_ / "s");
+  dir_.write("s/manifest.json", R"({"heliocast_study_format": 99})");
+  EXPECT_THAT(refusal(study("s")), HasSubstr("format 99"));
+}
+
+TEST_F(Studies, TheBuiltInStudiesAreValid) {
+  for (const auto& [name, tasks] : {std::pair{"ladder", "55 of 55"}, {"paper-ablation", "15 of 15"}}) {
+    EXPECT_THAT(run(study(name, name) + Words{"--collect"}).err, HasSubstr(tasks));
+  }
+}
+
+TEST_F(Studies, TuneResumesAndIgnoresTheThreadCount) {
+  const auto tune = [&](const std::string& folder, const char* trials, const char* threads) {
+    succeeds(Words{"tune", "-o", dir_ / folder, "--trials", trials, "--threads", threads, "--leads", "1"} +
+             kSample + kTiny + Words{"--set", "training.epochs=3"});
+    return records(dir_ / folder / "trials");
+  };
+  const auto whole = tune("whole", "10", "1");
+  const auto early = tune("parts", "5", "3");
+  const auto later = tune("parts", "10", "2");
+  EXPECT_THAT(later, ::testing::IsSupersetOf(early));
+  EXPECT_TRUE(std::ranges::equal(whole | std::views::keys, later | std::views::keys));
+  EXPECT_EQ(contents(dir_ / "parts/config.json"), contents(dir_ / "whole/config.json"));
+  succeeds(Words{"train", "-c", dir_ / "whole/config.json", "-o", dir_ / "m", "--until", "2001-03-01",
+                 "--set", "model=network"} +
+           kSample);
+}
+
+TEST_F(Studies, AblateGivesEachArmTheSameTuning) {
+  succeeds(study("s") + Words{"--seeds", "2", "--tune", "2"});
+  EXPECT_EQ(records(dir_ / "s/trials").size(), 4 * 2);
+  EXPECT_EQ(records(dir_ / "s/runs").size(), 4 * 2);
+}
+
+// scripts/make_stored_study.sh made the folder.
+TEST_F(Studies, AStoredStudyGivesItsNumbersWithoutTraining) {
+  const fs::path stored = source_dir() / "tests/stored/study";
+  fs::copy(stored, dir_ / "s", fs::copy_options::recursive);
+  fs::remove(dir_ / "s/results.json");
+  succeeds(
+      Words{"ablate", "-c", stored / "study.json", "--until", "2001-03-01", "-o", dir_ / "s", "--collect"} +
+      kSample);
+  const Json now = numbers(dir_ / "s");
+  const Json then = numbers(stored);
+  for (const auto& [key, value] : then.items()) {
+    if (value.is_number()) {
+      EXPECT_NEAR(now.at(key), value, 1e-3) << key;
+    } else {
+      EXPECT_EQ(now.at(key), value) << key;
+    }
+  }
+}
+
+class Scoring : public Studies {
+ protected:
+  void SetUp() override {
+    succeeds(Words{"train", "-o", model_, "--until", "2001-04-05", "--set", "model=linear", "--leads", "3"} +
+             kSample);
+  }
+
+  const std::string model_ = dir_ / "m";
+  const Words april_ = kSample + Words{"--from", "2001-04-05", "--until", "2001-05-01"};
+};
+
+TEST_F(Scoring, EvaluateSaysWhenRowsWereTrainedOn) {
+  EXPECT_THAT(succeeds(Words{"evaluate", model_} + kSample), HasSubstr("was trained on"));
+  EXPECT_THAT(succeeds(Words{"evaluate", model_, "--json"} + kSample), HasSubstr("was trained on"));
+  EXPECT_THAT(succeeds(Words{"evaluate", model_, "--report", dir_ / "r.html"} + april_),
+              AllOf(HasSubstr("ch_peen"), Not(HasSubstr("trained on"))));
+  EXPECT_THAT(contents(dir_ / "r.html"), HasSubstr("<svg"));
+  EXPECT_THAT(refusal(Words{"evaluate", model_, "--report", model_} + april_), HasSubstr("also an input"));
+}
+
+TEST_F(Scoring, FailUnderSetsTheExitCode) {
+  const Words command = Words{"evaluate", model_} + april_;
+  EXPECT_EQ(run(command + Words{"--fail-under", "skill=-50%"}).code, 0);
+  EXPECT_EQ(run(command + Words{"--fail-under", "skill=0.9"}).code, 1);
+  EXPECT_EQ(run(Words{"evaluate", model_, "--fail-under", "skill=-50%"} + kSample).code, 1);
+  EXPECT_THAT(refusal(command + Words{"--fail-under", "rmse=3"}), HasSubstr("skill=X"));
+}
+
+TEST_F(Scoring, VerifyOfOurForecastFileAgreesWithEvaluate) {
+  succeeds(Words{"forecast", model_, "--all", "-o", dir_ / "f.csv"} + april_);
+  const Json direct = Json::parse(succeeds(Words{"evaluate", model_, "--json"} + april_));
+  const Json filed = Json::parse(succeeds(Words{"verify", "--forecast", dir_ / "f.csv", "--json"} + kSample));
+  ASSERT_EQ(filed["scores"].size(), direct["scores"].size());
+  for (std::size_t index = 0; index < direct["scores"].size(); ++index) {
+    const Json& score = direct["scores"][index];
+    EXPECT_EQ(filed["scores"][index]["n"], score["n"]);
+    // The model's clear sky was fitted without its validation rows, so the references differ a little.
+    EXPECT_NEAR(filed["scores"][index]["rmse"], score["rmse"], score["model"] == "model" ? 0.02 : 1) << score;
+  }
+  EXPECT_NEAR(filed["quantile_scores"][0]["crps"], direct["quantile_scores"][0]["crps"], 0.1);
+}
+
+TEST_F(Studies, VerifyScoresAVendorsFileOnItsOwnClock) {
+  // The sample has 835 and 926 W/m² in the hours that end at 11:00 and 12:00 that day, at UTC-5.
+  const fs::path file = dir_.write("v.csv", "When;Sun\n2001-06-10 15:00;842\n2001-06-10 16:00;927\n");
+  const Words command =
+      Words{"verify",           "--forecast", file,    "--forecast-column", "ghi=Sun", "--forecast-tz", "UTC",
+            "--forecast-label", "start",      "--json"} +
+      kSample;
+  const Json result = Json::parse(succeeds(command));
+  EXPECT_EQ(result["scores"][0]["n"], 2);
+  EXPECT_NEAR(result["scores"][0]["rmse"], 5, 1e-6);
+  EXPECT_THAT(result["notes"][0], HasSubstr("before the forecasts"));
+  const fs::path other = dir_.write("w.csv", "When;Sun\n2001-06-10 15:00;1\n2001-06-10 16:00;927\n");
+  EXPECT_THAT(refusal(command + Words{"--forecast", other}), HasSubstr("give different forecasts"));
+  EXPECT_THAT(refusal(command + Words{"--until", "2001-02-01"}), HasSubstr("nothing to score"));
+}
+
+// The benchmark's authors give 69.6 W/m² (github.com/dazhiyang/tsfm-solar).
+TEST_F(Studies, VerifyReproducesAPublishedScore) {
+  if (real_data_dir().empty()) {
+    GTEST_SKIP() << "needs HELIOCAST_REAL_DATA";
+  }
+  const fs::path folder = real_data_dir() / "data/surfrad";
+  const Json result = Json::parse(succeeds(
+      {"verify", folder / "bon_15min_qc.csv", "--lat", "40.05192", "--lon", "-88.37309", "--tz", "UTC",
+       "--label", "end", "--step", "15min", "--column", "ghi=measured_GHI", "--forecast",
+       folder / "bon_tabpfn_forecast_2024.csv", "--forecast-column", "ghi=pred_GHI_tabpfn_csky", "--json"}));
+  EXPECT_NEAR(result["scores"][0]["rmse"], 69.6, 0.05);
+}
+
+}  // namespace
+}  // namespace heliocast::testing
