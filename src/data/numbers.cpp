@@ -45,6 +45,11 @@ std::string respelled(std::string_view text) {
     }
   }
   result.erase(result.find_last_not_of('\'') + 1);
+  // A spreadsheet's accounting formats: `(0.6)` and `0.6-`.
+  if (const bool bracketed = result.starts_with('(') && result.ends_with(')');
+      bracketed || result.ends_with('-')) {
+    result = '-' + result.substr(bracketed ? 1 : 0, result.size() - (bracketed ? 2 : 1));
+  }
   return result.erase(0, result.find_first_not_of('\''));
 }
 

@@ -102,6 +102,22 @@ void leave_out_future(Record& record) {
   }
 }
 
+void note_overrides(Record& record, const ReadSettings& said) {
+  const ReadSettings& used = record.settings;
+  const auto note = [&](std::string_view what, std::string_view given, std::string_view own) {
+    if (given != own) {
+      record.notes.push_back(fmt::format("{}: the {} '{}' was given, and is used in place of the file's '{}'",
+                                         record.files[0].name, what, given, own));
+    }
+  };
+  if (said.zone) {
+    note("zone", Zone(*used.zone).name(), *said.zone);
+  }
+  if (said.label && !record.period) {
+    note("label", label_name(*used.label), label_name(*said.label));
+  }
+}
+
 void settle_date_order(Record& record, const Source& source, const Layout& layout) {
   const DateOrder stated = date_order(source.stated.headers);
   const DateOrder order =
@@ -137,6 +153,7 @@ Record begin_record(const Table& table, const Layout& layout, const Description&
     settings.label = Label::kStart;  // Rows that give both their ends leave nothing for an option to say.
   }
   settings.fill_from(description.settings);
+  note_overrides(record, description.settings);
   record.label_source = source.stated.label && !record.period ? "the option"
                         : settings.label                      ? "the file"
                                                               : "the model";

@@ -146,11 +146,12 @@ class SeriesBuilder {
   }
 
   void count() {
+    const std::size_t gaps = count_missing(reading_.series.ghi());
     for (const auto& [name, column] : reading_.series.columns) {
       const FaultCounts faults = count_faults(column);
-      const auto missing =
-          std::ranges::count_if(column.values, [](float value) { return std::isnan(value); });
-      if (missing > 0 && name != quantity::kClearnessIndex) {  // POWER has none at night.
+      const std::size_t missing = count_missing(column);
+      // POWER gives no clearness index at night.
+      if (name == quantity::kGhi ? missing > 0 : missing > gaps && name != quantity::kClearnessIndex) {
         reading_.notes.push_back(
             fmt::format("{} is missing in {} of {} intervals", name, missing, column.values.size()));
       }
@@ -175,6 +176,10 @@ void check_step(Seconds step) {
 }
 
 }  // namespace
+
+std::size_t count_missing(const Column& column) {
+  return std::ranges::count_if(column.values, [](float value) { return std::isnan(value); });
+}
 
 Reading read_site(const Source& source, const ReadOptions& options) {
   check_step(options.step);

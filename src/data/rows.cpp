@@ -7,6 +7,7 @@
 #include "data/names.h"
 #include "data/numbers.h"
 #include "heliocast/core/error.h"
+#include "heliocast/core/text.h"
 #include "heliocast/core/time_series.h"
 
 namespace heliocast::data {
@@ -169,20 +170,27 @@ class RowReader {
     return true;
   }
 
+  /// A word stands for a missing value. Anything else may be a number in a form that is not known.
+  void pass_over_text(std::size_t index, std::string_view cell) {
+    if (cell.find_first_not_of("-. ") == std::string_view::npos ||
+        is_in("na n/a null none \u2013 \u2014", lower_case(cell))) {
+      return;
+    }
+    const auto is_numeral = [](char letter) { return is_digit(letter) || (letter & 0x80) != 0; };
+    if (fields_[index].strict && cell[0] != '#' && std::ranges::any_of(cell, is_numeral)) {
+      throw InputError("{}: line {}: {} in column {} is not a number; correct it or leave the cell empty",
+                       table_.name(), table_.line(), shown(cell),
+                       shown(layout_.names[fields_[index].column]));
+    }
+    words_[index].add(table_.line(), cell);
+  }
+
   float read_value(std::size_t index) {
     const Field& field = fields_[index];
     const std::string_view cell = cell_at(table_.cells(), field.column);
     const auto number = parse_number(cell);
     if (!number) {
-      if (field.strict &&
-          std::ranges::any_of(cell, [](char letter) { return is_digit(letter) || (letter & 0x80) != 0; }) &&
-          cell[0] != '#') {
-        throw InputError("{}: line {}: {} in column {} is not a number; correct it or leave the cell empty",
-                         table_.name(), table_.line(), shown(cell), shown(layout_.names[field.column]));
-      }
-      if (const std::string key = key_of(cell); !key.empty() && !is_in("na nan null none", key)) {
-        words_[index].add(table_.line(), cell);
-      }
+      pass_over_text(index, cell);
       return kMissing;
     }
     if (number->mark != '\0') {

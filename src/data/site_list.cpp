@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <memory>
 
@@ -58,15 +59,26 @@ std::optional<double> read_number(std::string_view cell, std::string_view name, 
   return value;
 }
 
-ReadSettings read_settings(const Cells& cells, const ListColumns& columns) {
-  ReadSettings settings{read_number(cell_at(cells, columns.latitude), "lat", -90, 90),
-                        read_number(cell_at(cells, columns.longitude), "lon", -180, 180),
-                        read_number(cell_at(cells, columns.elevation), "elevation", -500, 9000)};
-  if (const std::string_view cell = cell_at(cells, columns.elevation);
-      settings.elevation && parse_number(cell)->ambiguous && std::abs(*settings.elevation) < 9) {
-    throw InputError("elevation {} may have decimals or grouped thousands; write whole metres with no mark",
-                     shown(cell));
+/// The latitude's decimal mark settles an elevation like `1,200`.
+std::optional<double> read_elevation(std::string_view cell, std::string_view latitude) {
+  const auto number = parse_number(cell);
+  const char mark = parse_number(latitude).value_or(Number{}).mark;
+  std::string text(cell);
+  if (number && number->ambiguous && mark != number->mark && std::abs(number->value) < 9) {
+    if (mark == '\0') {
+      throw InputError("elevation {} may have decimals or grouped thousands; write whole metres with no mark",
+                       shown(cell));
+    }
+    std::erase(text, number->mark);
   }
+  return read_number(text, "elevation", -500, 9000);
+}
+
+ReadSettings read_settings(const Cells& cells, const ListColumns& columns) {
+  const std::string_view latitude = cell_at(cells, columns.latitude);
+  ReadSettings settings{read_number(latitude, "lat", -90, 90),
+                        read_number(cell_at(cells, columns.longitude), "lon", -180, 180),
+                        read_elevation(cell_at(cells, columns.elevation), latitude)};
   if (const std::string_view zone = without_guard(cell_at(cells, columns.zone)); !zone.empty()) {
     settings.zone = Zone(zone).name();
   }

@@ -33,7 +33,7 @@ Json columns_json(const data::Reading& reading) {
     columns.push_back({{"quantity", each.quantity},
                        {"header", each.header},
                        {"unit", text_or_null(each.unit)},
-                       {"missing", count_missing(column)},
+                       {"missing", data::count_missing(column)},
                        {"impossible", faults.impossible},
                        {"stuck", faults.stuck},
                        {"outage", faults.outage}});

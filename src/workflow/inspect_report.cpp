@@ -21,7 +21,7 @@ struct MeanDay {
   std::array<double, kHours> clear_sky{};
 };
 
-/// By the hour of mean solar time, over the intervals that have a usable value.
+/// By the hour of mean solar time, over the intervals that have a value.
 MeanDay mean_day(const TimeSeries& series) {
   const Grid& grid = series.grid;
   const std::vector<float> clear = physics::ineichen(series.site, grid, {}).ghi;
@@ -60,10 +60,11 @@ std::string describe_offset(const data::ClockOffset& offset) {
   if (offset.days == 0) {
     return "unknown: no day shows both a dawn and a dusk";
   }
-  std::string text = fmt::format("daylight is {:+.0f} ± {:.0f} minutes from the sun's, over {} days",
-                                 offset.minutes, offset.uncertainty, offset.days);
-  return offset.summer_jump ? fmt::format("{}; summer less winter, {:+.0f}", text, *offset.summer_jump)
-                            : text;
+  std::string text = fmt::format("daylight is {:+} ± {:.0f} minutes from the sun's, over {} days",
+                                 std::lround(offset.minutes), offset.uncertainty, offset.days);
+  return offset.summer_jump
+             ? fmt::format("{}; summer less winter, {:+}", text, std::lround(*offset.summer_jump))
+             : text;
 }
 
 std::string describe_gaps(const Gaps& gaps) {
@@ -86,7 +87,7 @@ report::Table column_table(const data::Reading& reading) {
     const Column& column = *reading.series.find(each.quantity);
     const data::FaultCounts faults = data::count_faults(column);
     table.rows.push_back({each.quantity, each.header, each.unit.empty() ? "not stated" : each.unit,
-                          std::to_string(count_missing(column)), std::to_string(faults.impossible),
+                          std::to_string(data::count_missing(column)), std::to_string(faults.impossible),
                           std::to_string(faults.stuck), std::to_string(faults.outage)});
   }
   return table;
@@ -106,10 +107,6 @@ Gaps find_gaps(const TimeSeries& series) {
     }
   }
   return gaps;
-}
-
-std::size_t count_missing(const Column& column) {
-  return std::ranges::count_if(column.values, [](float value) { return std::isnan(value); });
 }
 
 std::optional<Period> last_usable(const TimeSeries& series) {
@@ -151,7 +148,7 @@ std::string describe_reading(const data::Reading& reading) {
   if (!account.refusal.empty()) {
     line("Problem", account.refusal);
   }
-  return fmt::format("{}\n{}\n{}", text, report::to_terminal(column_table(reading)), chart(mean_day(series)));
+  return fmt::format("{}{}\n{}", text, report::to_terminal(column_table(reading)), chart(mean_day(series)));
 }
 
 }  // namespace heliocast::workflow

@@ -16,7 +16,7 @@ struct Gaps {
 };
 
 Gaps find_gaps(const TimeSeries& series);
-std::size_t count_missing(const Column& column);
+
 /// The last interval whose GHI a forecast may read.
 std::optional<Period> last_usable(const TimeSeries& series);
 

@@ -44,6 +44,8 @@ TEST(Power, TheHeaderGivesTheSiteClockAndUnits) {
   EXPECT_EQ(series.find("pressure")->values[0], 965);
   EXPECT_EQ(start_of(power(" in UTC", "Wh/m^2"), {}), utc(2015, 6, 1, 12));
   EXPECT_THAT(reading(power("", "Wh/m^2"), {}), refuses("--tz"));
+  EXPECT_THAT(read_text_as(power(" in LST", "MJ/hr"), {.zone = "UTC"}).notes,
+              Contains(HasSubstr("the file's '+02:00'")));
   EXPECT_THAT(reading("YEAR,MO,DY,ALLSKY_SFC_SW_DWN\n2015,6,1,7.1\n2015,6,2,7.2\n"), refuses("daily"));
 }
 
@@ -184,14 +186,14 @@ TEST(SiteList, GivesEachSiteItsFilesAndSettings) {
   const testing::TempDir folder;
   folder.write("a1.csv", "");
   folder.write("a2.csv", "");
-  const auto sites =
-      read_site_list(folder.write("list.csv",
-                                  "My sites;;\r\n\r\nFile;SITE;Lat;Lon;tz;label;owner\r\n"
-                                  "a*.csv;\"A; 1\";48,5;-11,25;+5:30;End;me\r\nb*.csv;B\r\nc.csv;B\r\n"));
+  const auto sites = read_site_list(
+      folder.write("list.csv",
+                   "My sites;;\r\n\r\nFile;SITE;Lat;Lon;tz;label;Elevation (m);owner\r\n"
+                   "a*.csv;\"A; 1\";48,5;-11,25;+5:30;End;1.200;me\r\nb*.csv;B\r\nc.csv;B\r\n"));
   ASSERT_EQ(sites.size(), 2);
   EXPECT_EQ(sites[0].name, "A; 1");
   EXPECT_THAT(sites[0].files, ElementsAre(folder / "a1.csv", folder / "a2.csv"));
-  EXPECT_EQ(sites[0].stated, (ReadSettings{48.5, -11.25, {}, "+05:30", Label::kEnd}));
+  EXPECT_EQ(sites[0].stated, (ReadSettings{48.5, -11.25, 1200, "+05:30", Label::kEnd}));
   EXPECT_THAT(sites[1].files, ElementsAre(folder / "b*.csv", folder / "c.csv"));
 }
 

@@ -109,7 +109,8 @@ TEST(Columns, UnitsInHeadersAreConverted) {
                          {"pressure", "101300", kPressure, 1013},
                          {"BP_inHg", "29.92", kPressure, 1013.21},
                          {"RH (%)", "40", kRelativeHumidity, 40},
-                         {"Dew Point", "-1", kTempDew, -1}}) {
+                         {"Dew Point", "(0,6)", kTempDew, -0.6},
+                         {"temp", "\u22121", kTempAir, -1}}) {
     EXPECT_NEAR(value_under(header, cell, name), value, 0.01) << header;
   }
   EXPECT_THAT(ghi_of("time,ghi (kJ/m2)\n2024-03-20 12:00,900\n2024-03-20 12:30,1080\n"), ElementsAre(550));

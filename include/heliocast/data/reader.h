@@ -35,6 +35,8 @@ struct Reading {
 /// Reads, joins, averages and checks one site's files. Throws InputError. It logs nothing and is thread-safe.
 Reading read_site(const Source& source, const ReadOptions& options);
 
+std::size_t count_missing(const Column& column);
+
 /// The sites of a `--sites` list. A pattern that matches nothing stays as a path, for read_site to report.
 std::vector<Source> read_site_list(const std::filesystem::path& path);
 
