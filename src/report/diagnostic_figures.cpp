@@ -87,6 +87,7 @@ std::string scatter_figure(const Diagnostics& diagnostics) {
   const verify::Density& density = diagnostics.density;
   const std::size_t most = std::ranges::max(density.counts);
   std::vector<double> shades;
+  shades.reserve(density.counts.size());
   for (const std::size_t count : density.counts) {
     shades.push_back(count == 0 ? 0 : std::log(2.0 * count) / std::log(2.0 * most));
   }
@@ -188,7 +189,8 @@ std::string attention_figure(std::span<const float> weights, std::string_view mo
     double& shade = shades[cell / rows * side / rows * side + cell % rows * side / rows];
     shade = std::max<double>(shade, weights[cell]);
   }
-  const double most = std::ranges::max(shades);
+  const auto [least, greatest] = std::ranges::minmax(weights);
+  const double most = std::max<double>(greatest, 2.0 / rows);  // so that uniform attention looks pale
   std::ranges::for_each(shades, [most](double& shade) { shade /= most; });
   Axis keys = count_axis("row attended to, in steps before the latest", {-0.5, rows - 0.5});
   keys.grid = false;
@@ -198,9 +200,10 @@ std::string attention_figure(std::span<const float> weights, std::string_view mo
   Chart chart(keys, queries);
   chart.heat(shades, side);
   chart.shade_legend("0", fixed(most, 3));
-  return chart.figure(fmt::format("Mean attention of {}", model),
-                      fmt::format("Each row's weights sum to 1. Uniform attention would give {} everywhere.",
-                                  fixed(1.0 / rows, 3)));
+  return chart.figure(
+      fmt::format(R"(Mean attention of "{}")", model),
+      fmt::format("The weights lie between {} and {}. Uniform attention would give {} everywhere.",
+                  fixed(least, 4), fixed(greatest, 4), fixed(1.0 / rows, 4)));
 }
 
 }  // namespace heliocast::report

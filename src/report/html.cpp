@@ -7,7 +7,6 @@
 
 #include <fmt/format.h>
 
-#include "heliocast/core/version.h"
 #include "heliocast/report/summary.h"
 #include "report/figures.h"
 
@@ -92,7 +91,6 @@ std::string page(std::string_view title, const std::string& body, const Exhibits
   for (const auto& [name, value] : exhibits.facts) {
     facts += element("dt", name) + element("dd", value);
   }
-  facts += element("dt", "Program") + element("dd", fmt::format("heliocast {}", version()));
   const std::string closing =
       diagnostic_sections(exhibits.sites) +
       section("Attention", "", figures(attention_figure(exhibits.attention, exhibits.attention_of))) +
@@ -114,8 +112,15 @@ Evaluation only(const Evaluation& all, const std::set<std::string>& sites) {
   return part;
 }
 
-std::string score_tables(const Evaluation& evaluation, Leads leads) {
-  return table(score_table(evaluation, leads)) + table(quantile_table(evaluation, leads));
+/// The tables of one site or of all pooled. Without the site's column, a phone has room for the RMSE.
+std::string overall_tables(const Evaluation& overall) {
+  std::string tables;
+  for (Table scores : {score_table(overall, Leads::kFew), quantile_table(overall, Leads::kFew)}) {
+    scores.columns.erase(scores.columns.begin());
+    std::ranges::for_each(scores.rows, [](auto& row) { row.erase(row.begin()); });
+    tables += table(scores);
+  }
+  return tables;
 }
 
 /// The first daytime score of each site but `pooled`, in the sites' order.
@@ -139,7 +144,9 @@ std::string site_section(const Evaluation& evaluation, std::vector<Score> scores
   const auto later = [&](const auto& score) { return score.lead != scores.front().lead; };
   std::erase_if(part.scores, later);
   std::erase_if(part.quantile_scores, later);
-  const std::string tables = folded(sites_summary(scores.size()), score_tables(part, Leads::kAll));
+  const std::string tables =
+      folded(sites_summary(scores.size()),
+             table(score_table(part, Leads::kAll)) + table(quantile_table(part, Leads::kAll)));
   std::erase_if(scores, [](const Score& score) { return std::isnan(score.skill); });
   std::ranges::stable_sort(scores, std::greater{}, &Score::skill);
   return section("Sites", "", figures(site_figure(scores)) + tables);
@@ -158,9 +165,10 @@ std::string verdicts(const verify::Findings& findings) {
 std::string scope(const verify::Study& study) {
   const verify::Findings& all = study.overall;
   return fmt::format(
-      "Forecasts at lead {} with a step of {}, scored on {} daytime rows in {} days, from {} until {}. {}",
+      "Forecasts at lead {} with a step of {}, scored on {} daytime rows in {} days, from {:.10} to {:.10}. "
+      "{}",
       study.lead, format_duration(study.step), all.n, all.days, format_time(all.period.from),
-      format_time(all.period.until),
+      format_time(all.period.until - Seconds{1}),
       study.tuning_trials == 0 ? "No arm was tuned in this study."
                                : fmt::format("Each arm had {} tuning trials.", study.tuning_trials));
 }
@@ -181,19 +189,19 @@ std::string evaluation_page(const Evaluation& evaluation, const Exhibits& exhibi
   std::vector<Score> daytime = overall.scores;
   std::erase_if(daytime, [](const Score& score) { return score.rows != Rows::kDay; });
   const std::string verdict = daytime.empty() ? "There is no daylight to score." : answers(overall).front();
-  return page("Forecast evaluation",
-              wrap("ul", "verdict", element("li", verdict)) + notes(evaluation.notes) +
-                  section("Scores", "",
-                          figures(forecaster_figure(daytime) + lead_figure(daytime)) +
-                              score_tables(overall, Leads::kFew)) +
-                  site_section(evaluation, site_scores(evaluation, pooled)),
-              exhibits);
+  return page(
+      "Forecast evaluation",
+      wrap("ul", "verdict", element("li", verdict)) + notes(evaluation.notes) +
+          section("Scores", "",
+                  figures(forecaster_figure(daytime) + lead_figure(daytime)) + overall_tables(overall)) +
+          site_section(evaluation, site_scores(evaluation, pooled)),
+      exhibits);
 }
 
 std::string study_page(const verify::Study& study, const Exhibits& exhibits) {
   const verify::Findings& all = study.overall;
   return page(
-      "Ablation: " + study.name,
+      "Study: " + study.name,
       verdicts(all) + notes(study.notes) + element("p", scope(study)) +
           section("Differences", "",
                   figures(difference_figure(all, Rows::kDay) + difference_figure(all, Rows::kAll)) +

@@ -108,7 +108,7 @@ std::string difference_figure(const Findings& findings, verify::Rows rows) {
   for (std::size_t row = 0; row < comparisons.size(); ++row) {
     const Comparison& c = comparisons[row];
     const auto y = static_cast<double>(row);
-    chart.row_label(row, fmt::format("“{}” − “{}”", c.b, c.a));
+    chart.row_label(row, fmt::format(R"("{}" − "{}")", c.b, c.a));
     chart.line({{{c.low, y}, {c.high, y}}}, verdict_style(c.verdict));
     chart.dot(
         {c.difference, y}, verdict_style(c.verdict),
@@ -181,21 +181,25 @@ std::string lead_figure(std::span<const Score> scores) {
   std::map<std::string, std::vector<Xy>> lines;
   Extent errors{0, 0};
   for (const Score& score : scores) {
+    if (score.model == "persistence") {
+      continue;
+    }
     if (!lines.contains(score.model)) {
       models.push_back(score.model);
     }
     lines[score.model].push_back({static_cast<double>(score.lead), score.rmse});
     errors.add(score.rmse);
   }
-  const std::vector<Xy>& first = lines[models.front()];
-  Chart chart(count_axis("lead, in steps", {first.front().x, first.back().x}),
-              linear_axis(kRmseTitle, errors));
+  const Extent leads{static_cast<double>(scores.front().lead), static_cast<double>(scores.back().lead)};
+  Chart chart(count_axis("lead, in steps", leads), linear_axis(kRmseTitle, errors));
   for (std::size_t index = 0; index < models.size(); ++index) {
     const Style style = models[index] == verify::kSkillReference ? "ink dashed" : series_style(index);
     chart.line(lines[models[index]], style);
     chart.legend(style, models[index]);
   }
-  return chart.figure("Error by lead", "Lead 1 is the interval that starts at the issue time.");
+  return chart.figure("Error by lead",
+                      "Lead 1 is the interval that starts at the issue time. Plain persistence is left out, "
+                      "as its errors would flatten the rest.");
 }
 
 std::string site_figure(std::span<const Score> scores) {

@@ -35,8 +35,9 @@ verify::Study study_of(const Hindcast& site, const std::string& name) {
     }
     return ghi;
   };
-  verify::SiteForecasts forecasts{
-      site.site, site.grid, site.observed, site.zenith, {{"cliper", by_row(site.forecasts[1], 2)}}, {{}, {}}};
+  verify::SiteForecasts forecasts{site.site,   site.grid,      site.observed,
+                                  site.zenith, site.clear_sky, {{"cliper", by_row(site.forecasts[1], 2)}},
+                                  {{}, {}}};
   std::vector<verify::Arm> arms{{"small", 20000}, {name, 900000}};
   for (std::size_t arm = 0; arm < 2; ++arm) {
     for (std::uint64_t seed = 0; seed < 3; ++seed) {
@@ -65,9 +66,8 @@ TEST(Html, AStudyOpensWithItsVerdictAndHasEveryChart) {
   const std::string page =
       study_page(study_of(sites[0], "large"), {sites, std::vector(576, 1 / 24.0F), "large"});
   EXPECT_LT(page.find("&quot;large&quot; is worse than"), page.find("<figure>"));
-  for (const char* title :
-       {"Daytime differences", "Differences over all hours", "Every run", "Error against size",
-        "Learning curves", "The worst day", "Mean attention of large"}) {
+  for (const char* title : {"Daytime differences", "Differences over all hours", "Every run",
+                            "Error against size", "Learning curves", "The worst day", "Mean attention of"}) {
     EXPECT_THAT(page, HasSubstr(title));
   }
   EXPECT_THAT(page, has_only_numbers());
