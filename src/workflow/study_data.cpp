@@ -63,10 +63,11 @@ Period training_period(const AblateOptions& options) {
 
 TestData read_test_files(const AblateOptions& options, data::Source source, const data::Reading& training,
                          const data::ReadOptions& how) {
-  source.name = training.series.site.name;
+  source.name = training.series.site.name + " (test files)";
   source.files = options.test_files;
   source.remembered = training.settings;
-  const TimeSeries series = read_sites(options.data, {source}, how)[0].series;
+  TimeSeries series = read_sites(options.data, {source}, how)[0].series;
+  series.site.name = training.series.site.name;
   if (const std::size_t count = shared_rows(training.series, options.data.period, series)) {
     throw InputError(
         "--test {}: {} of the test rows are also training rows, which would flatter every arm; leave "

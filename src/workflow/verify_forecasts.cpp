@@ -27,6 +27,35 @@ struct Filed {
   const std::filesystem::path* path;
 };
 
+/// Whether the file can be read in steps of this length, and has forecasts only that far apart.
+bool has_step(const std::filesystem::path& path, const data::ForecastFileOptions& options) {
+  try {
+    const std::vector<ForecastRow> rows = data::read_forecast_file(path, options).rows;
+    return std::ranges::adjacent_find(rows, [&](const ForecastRow& a, const ForecastRow& b) {
+             return b.start - a.start == options.step;
+           }) != rows.end();
+  } catch (const InputError&) {
+    return false;  // Its steps are longer, or it has a fault that the real reading will report.
+  }
+}
+
+/// An hour's mean of four forecasts, each issued a quarter of an hour ahead, has seen most of that hour, and
+/// would show a skill of 50%. So forecasts that could be scored as they are, are averaged only on request.
+void require_step_if_finer(const VerifyOptions& options, const data::Reading& site) {
+  const std::filesystem::path& path = options.forecast_files[0];
+  for (const int minutes : {1, 5, 10, 15, 20, 30}) {
+    const Seconds step = std::chrono::minutes(minutes);
+    if (!options.data.step && step >= site.account.stamps.step && is_regular_file(path) &&
+        has_step(path, {step, options.stated, site.settings})) {
+      throw InputError(
+          "{0}: holds forecasts in steps of {1}; give --step {1} to score them as they are, or --step 1h for "
+          "their hourly "
+          "means, which is fair only if they were all issued before the hour",
+          path.string(), format_duration(step));
+    }
+  }
+}
+
 /// The forecast files, read once for each clock that the sites' observations use.
 class Archive {
  public:
@@ -68,6 +97,7 @@ class Archive {
     std::vector<ForecastFile>& files =
         by_clock_[{clock.zone, clock.label, clock.headers.contains("dmy"), clock.headers.contains("mdy")}];
     if (files.empty()) {
+      require_step_if_finer(options_, site);
       files.resize(options_.forecast_files.size());
       parallel_for(files.size(), [&](std::size_t index) {
         files[index] = data::read_forecast_file(options_.forecast_files[index],

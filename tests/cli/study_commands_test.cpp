@@ -25,8 +25,8 @@ Words operator+(Words words, const Words& more) {
 
 const Words kSample{"--sites", source_dir() / "data/sites.csv"};
 const Words kGreensboro{"--lat", "36.1", "--lon", "-79.95"};
-const Words kTiny{"--until", "2001-03-01",      "--epochs", "1",
-                  "--set",   "network.units=4", "--set",    "network.filters=4"};
+const Words kTiny{"--until", "2001-03-01",      "--set", "training.epochs=1",
+                  "--set",   "network.units=4", "--set", "network.filters=4"};
 
 /// The header and `count` days of the sample.
 std::string sample_days(std::size_t first, std::size_t count) {
@@ -216,6 +216,19 @@ TEST_F(Studies, TuneResumesAndIgnoresTheThreadCount) {
            kSample);
 }
 
+TEST_F(Studies, TuneStopsHopelessTrialsAndOutlivesFailedOnes) {
+  const auto outcomes = [&](const std::string& name, const std::string& range) {
+    const fs::path config = dir_.write(name + ".json", R"({"leads": 1, "search": [)" + range + "]}");
+    return succeeds(Words{"tune", "-c", config, "-o", dir_ / name, "--trials", "8"} + kSample + kTiny +
+                    Words{"--set", "training.epochs=6"});
+  };
+  EXPECT_THAT(outcomes("slow", R"({"key": "training.learning_rate", "low": 1e-3, "high": 30, "log": true})"),
+              HasSubstr("stopped early"));
+  EXPECT_THAT(
+      outcomes("wild", R"({"key": "training.learning_rate", "low": 1e20, "high": 1e30, "log": true})"),
+      AllOf(HasSubstr("failed"), HasSubstr("Trial 1 is the best")));
+}
+
 TEST_F(Studies, AblateGivesEachArmTheSameTuning) {
   succeeds(study("s") + Words{"--seeds", "2", "--tune", "2"});
   EXPECT_EQ(records(dir_ / "s/trials").size(), 4 * 2);
@@ -297,6 +310,19 @@ TEST_F(Studies, VerifyScoresAVendorsFileOnItsOwnClock) {
   const fs::path other = dir_.write("w.csv", "When;Sun\n2001-06-10 15:00;1\n2001-06-10 16:00;927\n");
   EXPECT_THAT(refusal(command + Words{"--forecast", other}), HasSubstr("give different forecasts"));
   EXPECT_THAT(refusal(command + Words{"--until", "2001-02-01"}), HasSubstr("nothing to score"));
+}
+
+TEST_F(Studies, VerifyDoesNotAverageShortRangeForecastsUnasked) {
+  std::string table = "period_start,ghi,guess\n";
+  for (int quarter = 0; quarter < 16; ++quarter) {
+    table += fmt::format("2024-06-01T{}:{:02}Z,{},{}\n", 15 + quarter / 4, quarter % 4 * 15, 500 + quarter,
+                         499 + quarter);
+  }
+  const fs::path file = dir_.write("both.csv", table);
+  const Words command =
+      Words{"verify", file, "--forecast", file, "--forecast-column", "ghi=guess"} + kGreensboro;
+  EXPECT_THAT(refusal(command), HasSubstr("give --step 15min"));
+  EXPECT_THAT(succeeds(command + Words{"--step", "15min"}), HasSubstr("includes the scored rows"));
 }
 
 // The benchmark's authors give 69.6 W/m² (github.com/dazhiyang/tsfm-solar).
