@@ -5,7 +5,7 @@ include(GoogleTest)
 add_custom_target(tests)
 
 # One program for each tests/<module>/. Tests are built without optimisation, which halves their compile time.
-foreach(module core physics data features forecast kernels nn model verify search report workflow cli)
+foreach(module core physics data features forecast nn model verify search report workflow cli)
   file(GLOB sources CONFIGURE_DEPENDS ${module}/*.cpp)
   if(NOT sources)
     continue()
@@ -25,6 +25,8 @@ foreach(module core physics data features forecast kernels nn model verify searc
                        PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
   add_dependencies(tests ${module}_tests)
 endforeach()
+
+target_link_libraries(nn_tests PRIVATE heliocast_kernels torch)
 
 find_package(benchmark REQUIRED)
 add_executable(kernel_benchmarks EXCLUDE_FROM_ALL benchmarks/kernels.cpp)
