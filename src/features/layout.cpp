@@ -80,7 +80,7 @@ Layout fit_layout(std::span<const TrainingFrame> sites) {
   fit_ghi_range(layout, sites);
   const auto needed = [&](const std::string& name, std::string_view key) {
     const Summary summary = summarise(name, sites);
-    if (summary.coverage == 0) {
+    if (summary.coverage == 0 && columns_behind(name) != quantity::kGhi) {
       throw InputError("{}; name the column with --column, or take it out of features.{}",
                        missing_input_message(first, name), key);
     }

@@ -7,11 +7,13 @@ namespace heliocast::features {
 namespace {
 
 constexpr double kBlockDays = 4;  // About as long as a weather system lasts.
-constexpr double kMinBlocks = 3;
+constexpr double kFewBlocks =
+    6;  // With fewer, blocks shrink, down to the one day that is sure to hold daylight.
 
 /// One block in the middle of each cycle, and a whole number of cycles.
 bool in_block(double index, double count, double rows_a_day, double fraction) {
-  const double cycles = std::max(kMinBlocks, std::round(count * fraction / (kBlockDays * rows_a_day)));
+  const double days = count * fraction / rows_a_day;
+  const double cycles = std::max(1.0, std::floor(days / std::clamp(days / kFewBlocks, 1.0, kBlockDays)));
   const double phase = std::fmod((index + 0.5) * cycles / count, 1.0);
   return std::abs(phase - 0.5) < fraction / 2;
 }

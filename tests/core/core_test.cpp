@@ -1,8 +1,8 @@
 #include <atomic>
 
 #include <gtest/gtest.h>
-#include <nlohmann/json.hpp>
 #include <rapidcheck/gtest.h>
+#include <nlohmann/json.hpp>
 
 #include "heliocast/core/json.h"
 #include "heliocast/core/output.h"
@@ -101,7 +101,8 @@ TEST(Parallel, RunsEachJobOnceAndRethrowsTheFirstError) {
   parallel_for(100, [&](std::size_t index) { sum += index * thread_budget(); });
   EXPECT_EQ(sum, 4950);
   EXPECT_EQ(thread_budget(), 4);
-  EXPECT_THAT([] { parallel_for(9, [](std::size_t index) { throw InputError("job {}", index); }); }, refuses("job 0"));
+  EXPECT_THAT([] { parallel_for(9, [](std::size_t index) { throw InputError("job {}", index); }); },
+              refuses("job 0"));
 }
 
 }  // namespace

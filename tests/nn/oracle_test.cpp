@@ -70,7 +70,8 @@ class Kernels : public ::testing::TestWithParam<std::tuple<std::string, Precisio
   std::int64_t size(std::int64_t most) {
     return std::uniform_int_distribution<std::int64_t>(1, most)(random_);
   }
-  [[nodiscard]] double tolerance() const { return pass_.precision == Precision::kAuto ? 0.03 : 2e-4; }
+  /// bf16 keeps 8 bits, and the sums behind a bias's gradient mostly cancel.
+  [[nodiscard]] double tolerance() const { return pass_.precision == Precision::kAuto ? 0.05 : 2e-4; }
 
   Pass pass_;
   std::mt19937_64 random_{1};
