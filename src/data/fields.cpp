@@ -50,8 +50,8 @@ int stated_column(const Layout& layout, std::string_view name, std::string_view 
                   const std::string& file) {
   const int column = find_header(layout.names, header);
   if (column < 0) {
-    throw InputError("{}: has no column {}; correct --column {}=HEADER to one of {}", file, shown(header),
-                     name, list_names(layout.names));
+    throw InputError("{}: has no column {}; correct {}=HEADER to one of {}", file, shown(header), name,
+                     list_names(layout.names));
   }
   return column;
 }

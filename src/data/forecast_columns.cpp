@@ -68,7 +68,7 @@ int find_value(const Layout& layout, const std::map<double, int>& quantiles, con
   if (columns.empty() && quantiles.contains(0.5)) {
     return quantiles.at(0.5);
   }
-  throw InputError("{}: {} be the forecast of GHI; name its column, one of {}", file,
+  throw InputError("{}: {} be the forecast of GHI; give --forecast-column ghi=HEADER, with one of {}", file,
                    columns.empty() ? "no column seems to" : "several columns could",
                    columns.empty() ? list_names(layout.names) : list_names(layout.names, columns));
 }

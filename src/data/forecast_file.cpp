@@ -29,8 +29,7 @@ class ForecastReader {
     const Description description = describe(layout_, table_.name());
     record_ = begin_record(table_, layout_, description, source, columns_.fields);
     if (!record_.settings.label) {
-      throw InputError("{}: does not say what its stamps mark; head their column period_start or period_end",
-                       table_.name());
+      throw InputError("{}: does not say what its stamps mark; give --forecast-label", table_.name());
     }
     const auto on_row = [this](const Cells& cells) { read_run(cells); };
     record_.rows =
@@ -111,8 +110,8 @@ class ForecastReader {
     const auto naive = std::ranges::find_if(issues_, [](const Stamp& stamp) { return !stamp.is_utc; });
     if (naive != issues_.end()) {
       if (!zone) {
-        throw InputError("{}: line {}: the issue time has no offset; add one, or give --tz", table_.name(),
-                         naive->line);
+        throw InputError("{}: line {}: the issue time has no offset; add one, or give --forecast-tz",
+                         table_.name(), naive->line);
       }
       Zone(*zone).to_utc(issues_, table_.name());
     }

@@ -2,6 +2,7 @@
 
 #include <rapidcheck.h>
 
+#include "data/numbers.h"
 #include "data/reading.h"
 
 namespace heliocast::data {
@@ -36,6 +37,14 @@ TEST(Tables, SpreadsheetsAndLoggersSaveOneTableInManyWays) {
     EXPECT_EQ(series.grid.start, utc(2024, 3, 20, 11));
     EXPECT_THAT(series.ghi().values, ElementsAre(700.5, 1013.5));
   }
+}
+
+TEST(Tables, NumbersAreThoseOfTheCLibrary) {
+  EXPECT_TRUE(rc::check([] {
+    const double value = *rc::gen::arbitrary<int>() / std::pow(7.0, *rc::gen::inRange(0, 12));
+    const std::string text = fmt::format("{:.{}f}", value, *rc::gen::resize(100, rc::gen::inRange(0, 12)));
+    RC_ASSERT(parse_decimal(text).value() == std::strtod(text.c_str(), nullptr));
+  }));
 }
 
 TEST(Tables, TheOtherNumbersSettleAThousandsMark) {
