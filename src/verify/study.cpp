@@ -73,9 +73,9 @@ std::vector<DailyErrors> score_arms(const Sample& sample, std::vector<Arm>& arms
     errors.push_back(sample.errors(
         arm.name, arm.runs.size(),
         [index](const SiteForecasts& site, std::size_t seed) { return std::span(site.runs[index][seed]); }));
-    std::vector<double> values;
+    std::vector<double> values(arm.runs.size());
     for (std::size_t seed = 0; seed < arm.runs.size(); ++seed) {
-      values.push_back(arm.runs[seed].*of_run = errors.back().rmse(seed));
+      values[seed] = arm.runs[seed].*of_run = errors.back().rmse(seed);
     }
     arm.*of_arm = spread(values);
   }

@@ -73,10 +73,11 @@ void print_tasks(const StudyTasks& tasks) {
          task.seeds.size() == 1 ? std::to_string(arm.recipe.config.seed + task.seeds[0]) : "all",
          std::to_string(trainings), report::fixed(seconds, 1)});
   }
-  write_output("-", fmt::format("{}\n{} of {} tasks are to do. Estimated time: {:.1f} minutes on {} threads, "
-                                "or less if training stops early.\n",
-                                report::to_terminal(table), tasks.missing(options.shard).size(),
-                                table.rows.size(), total / 60 / thread_budget(), thread_budget()));
+  write_output("-",
+               fmt::format("{}\n{} of {} tasks are to do. Estimated time: {:.1f} minutes with --threads {}, "
+                           "or less if training stops early.\n",
+                           report::to_terminal(table), tasks.missing(options.shard).size(), table.rows.size(),
+                           total / 60 / thread_budget(), thread_budget()));
 }
 
 void run_tasks(const StudyTasks& tasks, const std::vector<Task>& missing) {

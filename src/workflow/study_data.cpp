@@ -103,6 +103,7 @@ std::vector<SiteGroup> read_groups(const AblateOptions& options, const StudyPlan
     return {make_group(std::move(readings), period, std::move(tests))};
   }
   std::vector<SiteGroup> groups;
+  groups.reserve(sites.size());
   for (std::size_t site = 0; site < sites.size(); ++site) {
     groups.push_back(make_group({std::move(readings[site])}, period, {std::move(tests[site])}));
   }

@@ -9,6 +9,7 @@
 #include "heliocast/core/error.h"
 #include "heliocast/core/output.h"
 #include "heliocast/core/version.h"
+#include "heliocast/physics/sun.h"
 #include "heliocast/report/summary.h"
 #include "workflow/json_list.h"
 #include "workflow/study_tasks.h"
@@ -59,36 +60,61 @@ std::vector<verify::Arm> describe_arms(const StudyPlan& plan, std::span<const Gr
   return arms;
 }
 
-/// The observations and reference forecasts of a site's test rows.
-verify::SiteForecasts with_references(const model::Model& references, const TestData& test,
-                                      std::size_t lead) {
-  const Grid& rows = test.scored;
-  const Hindcast hindcast =
-      model::hindcast(references, test.series, {rows.start, rows.end()}, forecast::Device::kCpu);
-  const auto scored = [&](const std::vector<float>& by_row) {
-    const std::span part = std::span(by_row).subspan(hindcast.grid.rows_before(rows.start), rows.size);
-    return std::vector(part.begin(), part.end());
-  };
-  verify::SiteForecasts site{hindcast.site, rows, scored(hindcast.observed), scored(hindcast.zenith),
-                             scored(hindcast.clear_sky)};
-  for (const ForecastSet& set : std::span(hindcast.forecasts).subspan(1)) {
-    site.references.emplace_back(set.name, forecast_by_row(hindcast, set, lead, rows));
+/// For each site, the references' forecasts and then the clear sky. The folder keeps them as it does a run,
+/// so that a later version's clear sky changes no number of a finished study.
+Record references_of(const StudyTasks& tasks, const SiteGroup& group, const std::string& name) {
+  const StudyPlan& plan = tasks.plan();
+  if (!tasks.folder().has(name)) {
+    auto [model, record] = train_and_record(plan.references, group.training, forecast::Device::kCpu, {});
+    for (const auto& [series, rows] : group.tests) {
+      const Hindcast hindcast =
+          model::hindcast(model, series, {rows.start, rows.end()}, forecast::Device::kCpu);
+      for (const ForecastSet& set : std::span(hindcast.forecasts).subspan(1)) {
+        record.forecasts.push_back(forecast_by_row(hindcast, set, plan.lead, rows));
+      }
+      const std::span sky =
+          std::span(hindcast.clear_sky).subspan(hindcast.grid.rows_before(rows.start), rows.size);
+      record.forecasts.emplace_back(sky.begin(), sky.end());
+    }
+    tasks.folder().save(name, plan.references, record);
   }
-  return site;
+  return tasks.folder().load(name);
 }
 
-/// Moves the forecasts of the group's site `index` out of `runs`.
-void take_forecasts(verify::SiteForecasts& site, GroupRuns& runs, std::size_t index) {
-  for (std::vector<StoredRun>& arm : runs) {
-    site.runs.emplace_back();
-    for (auto& [plan, record] : arm) {
-      if (index >= record.forecasts.size() || record.forecasts[index].size() != site.grid.size) {
-        throw InputError("{}.json: has the wrong number of forecasts; delete it, and run the study again",
-                         plan.record);
-      }
-      site.runs.back().push_back(std::move(record.forecasts[index]));
-    }
+/// Moves a record's next list of forecasts out of it.
+std::vector<float> take_next(Record& record, const std::string& name, const Grid& rows) {
+  if (record.forecasts.empty() || record.forecasts[0].size() != rows.size) {
+    throw InputError("{}.json: has the wrong number of forecasts; delete it, and run the study again", name);
   }
+  std::vector<float> values = std::move(record.forecasts[0]);
+  record.forecasts.erase(record.forecasts.begin());
+  return values;
+}
+
+/// The group's sites, with the forecasts moved out of `runs`.
+std::vector<verify::SiteForecasts> gather(const StudyTasks& tasks, const SiteGroup& group, GroupRuns& runs) {
+  const std::string name = "references/" + record_name(tasks.plan().references, group.training,
+                                                       forecast::Device::kCpu, group.test_hash);
+  Record references = references_of(tasks, group, name);
+  std::vector<verify::SiteForecasts> sites;
+  for (const auto& [series, rows] : group.tests) {
+    verify::SiteForecasts site{series.site, rows, {}, physics::sun_geometry(series.site, rows).zenith};
+    for (std::size_t row = 0; row < rows.size; ++row) {
+      site.observed.push_back(series.ghi().truth(series.grid.rows_before(rows.time(row))));
+    }
+    for (const std::string_view reference : forecast::kReferenceNames) {
+      site.references.emplace_back(reference, take_next(references, name, rows));
+    }
+    site.clear_sky = take_next(references, name, rows);
+    for (std::vector<StoredRun>& arm : runs) {
+      site.runs.emplace_back();
+      for (auto& [plan, record] : arm) {
+        site.runs.back().push_back(take_next(record, plan.record, rows));
+      }
+    }
+    sites.push_back(std::move(site));
+  }
+  return sites;
 }
 
 void note_versions(verify::Study& study, std::span<const GroupRuns> groups) {
@@ -109,11 +135,8 @@ verify::Study score_study(const StudyTasks& tasks, std::vector<verify::SiteForec
   verify::Study study{plan.name, plan.lead, plan.references.step, tasks.options().trials};
   for (std::size_t index = 0; index < runs.size(); ++index) {
     const SiteGroup& group = tasks.data().groups(plan.references)[index];
-    const model::Model references =
-        model::train(plan.references, group.training.sites, {group.training.period}).model;
-    for (std::size_t site = 0; site < group.tests.size(); ++site) {
-      sites.push_back(with_references(references, group.tests[site], plan.lead));
-      take_forecasts(sites.back(), runs[index], site);
+    for (verify::SiteForecasts& site : gather(tasks, group, runs[index])) {
+      sites.push_back(std::move(site));
       study.sites.push_back(verify::find(std::span(sites).last(1),
                                          describe_arms(plan, std::span(runs).subspan(index, 1)), plan.pairs));
       if (study.sites.back().n_all == 0) {

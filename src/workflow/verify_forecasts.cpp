@@ -140,7 +140,7 @@ class Archive {
       throw InputError("{}: holds several sites, such as '{}'; name the observations' site in a --sites list",
                        path.string(), first);
     }
-    return rows;
+    return {rows.begin(), rows.end()};
   }
 
   const VerifyOptions& options_;

@@ -161,6 +161,17 @@ TEST_F(Studies, AblateCrossesSitesAndPoolsTheirRows) {
   EXPECT_THAT(contents(dir_ / "s/report.html"), Not(HasSubstr("<summer>")));
 }
 
+TEST_F(Studies, AblateCanShareOneModelAmongSitesAndSplitThemByDate) {
+  dir_.write("a.csv", sample_days(0, 60));
+  const fs::path sites =
+      dir_.write("sites.csv", "site,file,lat,lon\na,a.csv,36.1,-79.95\nb,a.csv,36.3,-79.95\n");
+  const fs::path config = dir_.write(
+      "c.json", R"({"pool_sites": true, "seeds": 1, "arms": {"a": {"model": "linear", "leads": 1}}})");
+  succeeds({"ablate", "--sites", sites, "-c", config, "-o", dir_ / "s", "--test-from", "2001-02-10"});
+  EXPECT_EQ(records(dir_ / "s/runs").size(), 1);
+  EXPECT_EQ(read_json(dir_ / "s/results.json")["sites"][1]["from"], "2001-02-10T00:00:00Z");
+}
+
 TEST_F(Studies, AblateRefusesTestRowsThatItWouldTrainOn) {
   const fs::path config =
       dir_.write("c.json", R"({"seeds": 1, "arms": {"a": {"model": "linear", "leads": 1}}})");
