@@ -14,6 +14,7 @@ namespace {
 
 // A TOA5 file has two rows between its names and its data.
 constexpr std::size_t kMaxRowsBetween = 3;
+constexpr std::size_t kRowsToLater = 5;
 constexpr std::size_t kMaxPreambleLines = 200;
 constexpr std::size_t kMaxCandidates = 300;
 
@@ -135,6 +136,9 @@ Layout find_layout(Table& table, const Headers& headers) {
   }
   if (best->body > best->header + 1) {
     layout.units = table.head_cells(best->header + 1, layout.separator);
+  }
+  if (table.head(best->body + kRowsToLater) != nullptr) {
+    layout.later_row = table.head_cells(best->body + kRowsToLater, layout.separator);
   }
   table.start(best->header + 1, layout.separator);
   return std::move(layout);

@@ -17,6 +17,7 @@ struct Layout {
   Texts names;
   Texts units;      ///< The row below the names, if it holds no data.
   Texts first_row;  ///< The first that does.
+  Texts later_row;  ///< A few rows on, if there are that many.
   TimeColumns time;
 
   [[nodiscard]] Cells first_cells() const { return {first_row.begin(), first_row.end()}; }

@@ -136,16 +136,19 @@ bool lacks_decimals(std::string_view last, std::span<const std::string> earlier)
   int fewest = 1000;
   int most = -1;
   std::size_t count = 0;
+  bool padded = false;
   for (const std::string& cell : earlier) {
     if (const auto value = parse_decimal(cell); value && !means_missing(*value)) {
       fewest = std::min(fewest, decimals(cell));
       most = std::max(most, decimals(cell));
       ++count;
+      padded |= cell.ends_with('0');
     }
   }
-  // Python and pandas vary the number of decimals, but always write one.
+  // Python varies the number of decimals, but always writes one. Only a final zero shows that they are
+  // padded.
   const int expected = fewest == most ? fewest : std::min(fewest, 1);
-  return count >= kEnoughCells && parse_decimal(last).value_or(0) != 0 && decimals(last) < expected;
+  return count >= kEnoughCells && padded && parse_decimal(last).value_or(0) != 0 && decimals(last) < expected;
 }
 
 bool lacks_digits(std::string_view last, std::span<const std::string> earlier) {

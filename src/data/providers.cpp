@@ -135,25 +135,27 @@ Match nasa_power(const File& file) {
   return power;
 }
 
-/// The older India product stamps the start of each hour, and gives the zenith angle for its middle.
-Label nsrdb_label(const File& file, const ReadSettings& site, double hours) {
-  const Layout& layout = file.layout;
-  const auto stamp = layout.time.read(layout.first_cells());
-  const auto zenith =
-      parse_decimal(cell_at(layout.first_cells(), find_key(layout.names, "solarzenithangle")));
-  if (stamp && zenith && site.latitude && site.longitude) {
-    const auto error_after = [&](double later) {
-      const Time time = stamp->time + Seconds{std::lround((later - hours) * 3600)};
-      return std::abs(physics::solar_zenith({"", *site.latitude, *site.longitude}, time) - *zenith);
-    };
-    // Around midnight and noon the two angles can be too close to tell apart.
-    constexpr double kClearDegrees = 1;
-    if (std::abs(error_after(0) - error_after(0.5)) > kClearDegrees &&
-        std::min(error_after(0), error_after(0.5)) < kClearDegrees) {
-      return error_after(0.5) < error_after(0) ? Label::kStart : Label::kInstant;
-    }
+/// The older India product stamps the start of each hour, and gives the zenith angle for its middle. Around
+/// midnight and noon the two angles can be too close to tell apart.
+std::optional<Label> label_by_zenith(const Layout& layout, const Texts& row, const ReadSettings& site,
+                                     double hours) {
+  constexpr double kClearDegrees = 1;
+  const Cells cells(row.begin(), row.end());
+  const auto stamp = layout.time.read(cells);
+  const auto zenith = parse_decimal(cell_at(cells, find_key(layout.names, "solarzenithangle")));
+  if (!stamp || !zenith || !site.latitude || !site.longitude) {
+    return std::nullopt;
   }
-  return file.above.has("perez") ? Label::kStart : Label::kInstant;
+  const auto error_after = [&](double later) {
+    const Time time = stamp->time + Seconds{std::lround((later - hours) * 3600)};
+    return std::abs(physics::solar_zenith({"", *site.latitude, *site.longitude}, time) - *zenith);
+  };
+  const double at_stamp = error_after(0);
+  const double at_middle = error_after(0.5);
+  if (std::abs(at_stamp - at_middle) > kClearDegrees && std::min(at_stamp, at_middle) < kClearDegrees) {
+    return at_middle < at_stamp ? Label::kStart : Label::kInstant;
+  }
+  return std::nullopt;
 }
 
 Match nsrdb(const File& file) {
@@ -163,7 +165,13 @@ Match nsrdb(const File& file) {
   Description nsrdb{"NSRDB", site_from_fields(file.above)};
   const auto hours = parse_decimal(file.above.field("timezone"));
   nsrdb.settings.zone = zone_of(hours);
-  nsrdb.settings.label = nsrdb_label(file, nsrdb.settings, nsrdb.settings.zone ? *hours : 0);
+  std::optional<Label>& label = nsrdb.settings.label;
+  for (const Texts* row : {&file.layout.first_row, &file.layout.later_row}) {
+    label =
+        label || !nsrdb.settings.zone ? label : label_by_zenith(file.layout, *row, nsrdb.settings, *hours);
+  }
+  // Only the India product's metadata speaks of the Perez model.
+  label = label.value_or(file.above.has("perez") ? Label::kStart : Label::kInstant);
   return nsrdb;
 }
 

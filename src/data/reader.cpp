@@ -103,9 +103,9 @@ class SeriesBuilder {
   void check_fit(const Resampler& resampler) {
     const std::string step = format_duration(options_.step);
     if (const auto& misfits = resampler.misfits(); !misfits.empty()) {
-      const std::string fact = fmt::format("{} is off the grid of {} that the first row sets ({} such rows)",
+      const std::string fact = fmt::format("{} is off the grid of {} that the first rows set ({} such rows)",
                                            record_.where(misfits[0]), step, misfits.size());
-      if (misfits.size() * 10 > record_.steps.size()) {
+      if (misfits.size() > 1 + record_.steps.size() / 10) {
         throw InputError("{}; correct the times, or give the parts as separate sites", fact);
       }
       reading_.notes.push_back(fact + ", and was left out");

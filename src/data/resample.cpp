@@ -13,11 +13,16 @@ namespace {
 constexpr int kLeastPercent = 80;
 
 /// An edge of the grid, not after the first row. Finer rows fill whole UTC intervals where they can.
-Time first_edge(Time stamp, Seconds row_step, Label label, Seconds step) {
-  const Time from = span_of(stamp, row_step, label).from;
+/// A logger's first row may be from the moment it was switched on, so the phase is that of the first two rows
+/// that are a step apart.
+Time first_edge(std::span<const Stamp> stamps, Seconds row_step, Label label, Seconds step) {
+  const auto regular = std::ranges::adjacent_find(
+      stamps, [&](const Stamp& one, const Stamp& next) { return next.time - one.time == row_step; });
+  const Time stamp = regular != stamps.end() ? regular->time : stamps[0].time;
   const bool on_edges =
       label == Label::kInstant && row_step < step && phase_of(stamp, row_step) == Seconds{0};
-  const Seconds phase = on_edges ? Seconds{0} : phase_of(from, row_step);
+  const Seconds phase = on_edges ? Seconds{0} : phase_of(span_of(stamp, row_step, label).from, row_step);
+  const Time from = span_of(stamps[0].time, row_step, label).from;
   return from - phase_of(from - phase, step);
 }
 
@@ -25,7 +30,7 @@ Time first_edge(Time stamp, Seconds row_step, Label label, Seconds step) {
 
 Resampler::Resampler(std::span<const Stamp> stamps, std::span<const std::int32_t> steps, Label label,
                      Seconds step)
-    : grid_{first_edge(stamps[0].time, Seconds{steps[0]}, label, step), step} {
+    : grid_{first_edge(stamps, Seconds{steps[0]}, label, step), step} {
   shares_.reserve(stamps.size() + stamps.size() / 16);
   Time covered = grid_.start;
   for (std::uint32_t row = 0; row < stamps.size(); ++row) {
@@ -34,21 +39,20 @@ Resampler::Resampler(std::span<const Stamp> stamps, std::span<const std::int32_t
       span.until = std::min(span.until, stamps[row + 1].time);
     }
     span.from = std::max(span.from, covered);
-    if (span.from < span.until) {
-      add(row, span, stamps[row].time, label);
+    if (span.from < span.until && add(row, span, stamps[row].time, label)) {
       covered = span.until;
     }
   }
   keep_filled_intervals();
 }
 
-void Resampler::add(std::uint32_t row, Period span, Time stamp, Label label) {
+bool Resampler::add(std::uint32_t row, Period span, Time stamp, Label label) {
   const std::size_t interval = grid_.rows_in(span.from - grid_.start);
   const Time edge = grid_.time(interval + 1);
   // A sample on an edge counts half for each side, which is the trapezoid rule.
   if (span.until > edge && (label != Label::kInstant || stamp != edge)) {
     misfits_.push_back(row);
-    return;
+    return false;
   }
   const auto share = [&](std::size_t index, Seconds length) {
     shares_.push_back({row, static_cast<std::int32_t>(index), static_cast<std::int32_t>(length.count())});
@@ -61,6 +65,7 @@ void Resampler::add(std::uint32_t row, Period span, Time stamp, Label label) {
     finished_.resize(interval + 1);
     finished_[interval] = true;
   }
+  return true;
 }
 
 bool Resampler::is_enough(std::int64_t seconds) const {

@@ -13,7 +13,7 @@ namespace heliocast::data {
 /// row reaches its end, so rows that are added to a file later change nothing.
 class Resampler {
  public:
-  /// `stamps` ascend, and lie on the grids of their `steps`. The first row sets the phase.
+  /// `stamps` ascend, and lie on the grids of their `steps`. The first rows set the phase.
   /// The grid runs from the first interval that the rows fill to the last, and is empty if they fill none.
   Resampler(std::span<const Stamp> stamps, std::span<const std::int32_t> steps, Label label, Seconds step);
 
@@ -31,7 +31,8 @@ class Resampler {
     std::int32_t seconds;
   };
 
-  void add(std::uint32_t row, Period span, Time stamp, Label label);
+  /// False for a misfit.
+  bool add(std::uint32_t row, Period span, Time stamp, Label label);
   void keep_filled_intervals();
   [[nodiscard]] bool is_enough(std::int64_t seconds) const;
   [[nodiscard]] float mean(std::span<const Share> shares, std::span<const float> values,

@@ -13,8 +13,25 @@ using namespace std::chrono_literals;
 constexpr int kRowsForFinerStep = 3;
 constexpr int kRowsForCoarserStep = 8;
 
-/// The usual step that a gap between two stamps is close to, or else the gap.
-Seconds usual(Seconds gap) {
+/// Counts how many times running the same gap has come.
+struct Run {
+  Seconds gap{};
+  Seconds raw{};
+  int length = 0;
+
+  void add(Seconds next) {
+    const Seconds step = next == raw ? gap : usual_step(next);
+    length = step == gap ? length + 1 : 1;
+    gap = step;
+    raw = next;
+  }
+};
+
+Time nearest(Time time, Seconds step) { return time + step / 2 - phase_of(time + step / 2, step); }
+
+}  // namespace
+
+Seconds usual_step(Seconds gap) {
   if (gap <= 0s || kHour % gap == 0s) {
     return gap;
   }
@@ -26,24 +43,6 @@ Seconds usual(Seconds gap) {
   }
   return gap;
 }
-
-/// Counts how many times running the same gap has come.
-struct Run {
-  Seconds gap{};
-  Seconds raw{};
-  int length = 0;
-
-  void add(Seconds next) {
-    const Seconds step = next == raw ? gap : usual(next);
-    length = step == gap ? length + 1 : 1;
-    gap = step;
-    raw = next;
-  }
-};
-
-Time nearest(Time time, Seconds step) { return time + step / 2 - phase_of(time + step / 2, step); }
-
-}  // namespace
 
 Seconds phase_of(Time time, Seconds step) {
   const Seconds rest = time.time_since_epoch() % step;

@@ -8,6 +8,9 @@
 
 namespace heliocast::data {
 
+/// The usual step that a gap between two stamps is close to, or else the gap.
+Seconds usual_step(Seconds gap);
+
 /// The step at which ascending `stamps` begin. `coarsest` is the model's, and serves for a single row.
 Seconds first_step(std::span<const Stamp> stamps, Seconds coarsest);
 

@@ -5,6 +5,7 @@
 
 #include "data/names.h"
 #include "data/numbers.h"
+#include "data/steps.h"
 #include "heliocast/core/text.h"
 
 namespace heliocast::data {
@@ -75,7 +76,7 @@ std::optional<Stamp> parse_start(std::string_view cell) {
 int rank_stamps(const std::string& key, std::string_view header, std::string_view cell) {
   const auto stamp = parse_start(cell);
   const bool named = is_in(kStampKeys, key) || is_in(kStartKeys, key) || is_in(kEndKeys, key);
-  if (!stamp || (stamp->numeric && !named) || is_in(kIssueKeys, key)) {
+  if (!stamp || (stamp->numeric && !named) || is_in(kIssueKeys, key) || is_in("sunrise sunset", key)) {
     return 0;
   }
   return 1 + (stamp->has_clock ? 16 : 0) + (is_in(kStartKeys, key) ? 8 : 0) + (is_in(kEndKeys, key) ? 4 : 0) +
@@ -128,6 +129,7 @@ void find_parts(TimeColumns& time, const Words& keys, const Cells& row) {
     time.day_of_year = find_key(keys, "doy dayofyear jday julianday");
   }
   time.clock = find_clock(keys, row, time.stamp);
+  time.decimal_hours = time.clock >= 0 && is_in("hour hr hours", keys[time.clock]);
   if (time.clock >= 0 && cell_at(row, time.clock).find(':') == std::string_view::npos) {
     time.minute = find_key(keys, "minute min mn mi minutes");
     time.second = find_key(keys, "second sec seconds");
@@ -179,6 +181,9 @@ std::optional<Stamp> TimeColumns::read(const Cells& row) const {
   if (!hours) {
     return with_clock(*date, cell);
   }
+  if (!decimal_hours && *hours != std::floor(*hours)) {
+    return cell.find('.') + 3 == cell.size() ? with_clock(*date, cell) : std::nullopt;  // `13.30`
+  }
   const int minutes = minute < 0 ? 0 : whole_number(cell_at(row, minute));
   const int seconds = second < 0 ? 0 : whole_number(cell_at(row, second));
   if (*hours < 0 || *hours > 24 || minutes < 0 || minutes > 59 || seconds < 0 || seconds > 59) {
@@ -195,7 +200,8 @@ std::optional<Seconds> TimeColumns::period(const Cells& row) const {
   const auto from = read(row);
   const auto until = parse_stamp(slash < cell.size() ? cell.substr(slash + 1) : cell_at(row, end));
   const bool comparable = from && until && from->month_first_days == until->month_first_days;
-  return comparable && until->time > from->time ? std::optional(until->time - from->time) : std::nullopt;
+  return comparable && until->time > from->time ? std::optional(usual_step(until->time - from->time))
+                                                : std::nullopt;
 }
 
 std::optional<TimeColumns> find_time_columns(std::span<const std::string> names, const Cells& row,

@@ -27,7 +27,8 @@ struct TimeColumns {
   int clock = -1;  ///< A time of day, or an hour.
   int minute = -1;
   int second = -1;
-  bool named = false;  ///< The header shows that these are times, and not only the cells.
+  bool decimal_hours = false;  ///< `clock` holds 13.5 for 13:30.
+  bool named = false;          ///< The header shows that these are times, and not only the cells.
 
   // What the header says of them.
   std::optional<Label> label;

@@ -208,6 +208,12 @@ TEST(LastLine, AWholeFileWithoutAFinalNewlineKeepsEveryHourOfTheDay) {
   }
 }
 
+TEST(LastLine, FewerDecimalsAreNoSignWhereTheyAreNotPadded) {
+  EXPECT_THAT(ghi_of("time,ghi\n2024-03-20 10:00,1.25\n2024-03-20 11:00,2.25\n2024-03-20 "
+                     "12:00,3.25\n2024-03-20 13:00,4.5"),
+              ElementsAre(1.25, 2.25, 3.25, 4.5));
+}
+
 TEST(LastLine, OtherSignsOfACut) {
   const std::string head = "\"time\",ghi,rh\n\"2024-03-20 11:00\",700,40\n";
   for (const std::string& last :

@@ -54,7 +54,8 @@ TEST(Stamps, CommonSpellingsAreOneTime) {
 
 TEST(Stamps, TimesMayComeInParts) {
   for (const auto& [header, cells] : std::vector<std::pair<std::string, std::string>>{
-           {"Date;Time", "20/03/2024;13:00"},
+           {"Date;Time;Sunrise", "20/03/2024;13:00;2024-03-20 06:05"},
+           {"start;end", "2024-03-20 13:00;2024-03-20 13:59:59"},
            {"date;hour", "2024-03-20;13"},
            {"DATE (MM/DD/YYYY);MST", "03/20/2024;13:00"},
            {"Time;Date", "1:00 PM;2024-03-20 00:00:00"},
@@ -70,6 +71,12 @@ TEST(Stamps, TimesMayComeInParts) {
         utc(2024, 3, 20, 13))
         << header;
   }
+}
+
+TEST(Stamps, AFractionIsOfAnHourOnlyInAColumnOfHours) {
+  EXPECT_EQ(start_of(numbered({"2024-03-20;13.5"}, "date;hour")), utc(2024, 3, 20, 13) + 30min);
+  EXPECT_EQ(start_of(numbered({"2024-03-20;13.30"}, "date;time")), utc(2024, 3, 20, 13) + 30min);
+  EXPECT_THAT(reading(numbered({"2024-03-20;0.5416"}, "date;time")), refuses("line 2"));
 }
 
 TEST(Stamps, TheWholeColumnDecidesWhetherTheDayComesFirst) {
@@ -163,6 +170,13 @@ TEST(Grids, StampsAMinuteOffLandOnTheGrid) {
                                 .series;
   EXPECT_EQ(series.grid.start, utc(2024, 3, 20, 10));
   EXPECT_THAT(series.ghi().values, ElementsAre(1, 2, 3, 4));
+}
+
+TEST(Grids, ARowFromWhenTheLoggerWasSwitchedOnDoesNotSetThePhase) {
+  const std::string text =
+      numbered({"2024-03-20 09:23", "2024-03-20 10:00", "2024-03-20 11:00", "2024-03-20 12:00"});
+  EXPECT_EQ(start_of(text), utc(2024, 3, 20, 10));
+  EXPECT_THAT(ghi_of(text, plain_but({.label = Label::kEnd})), ElementsAre(2, 3, 4));
 }
 
 TEST(Grids, FinerRowsAreAveragedAndAnUnfinishedHourIsNoValue) {
