@@ -154,6 +154,7 @@ class ForecastReader {
     record_.snap_to_steps(step_);
     const Resampler resampler = record_.resample(*record_.settings.label, step_);
     std::vector<std::vector<float>> means;
+    means.reserve(record_.rows.values.size());
     for (const std::vector<float>& values : record_.rows.values) {
       means.push_back(resampler.average(values, Dimension::kNone));
     }

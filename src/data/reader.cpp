@@ -20,8 +20,9 @@ Site site_of(const Record& record, const Source& source) {
   }
   Site site{source.name.empty() ? std::filesystem::path(file).stem().string() : source.name,
             *settings.latitude, *settings.longitude, settings.elevation.value_or(0)};
-  if (!(std::abs(site.latitude) <= 90 && std::abs(site.longitude) <= 180 && site.elevation >= -500 &&
-        site.elevation <= 9000)) {
+  const bool on_earth = std::abs(site.latitude) <= 90 && std::abs(site.longitude) <= 180 &&
+                        site.elevation >= -500 && site.elevation <= 9000;
+  if (!on_earth) {
     throw InputError(
         "{}: latitude {}, longitude {} and elevation {} m are no place on Earth; correct them, or give "
         "--lat, --lon and --elevation",

@@ -53,7 +53,7 @@ ListColumns start_list(Table& table) {
 
 std::optional<double> read_number(std::string_view cell, std::string_view name, double least, double most) {
   const auto value = parse_decimal(cell);
-  if (!cell.empty() && !(value && *value >= least && *value <= most)) {
+  if (!cell.empty() && (!value || *value < least || *value > most)) {
     throw InputError("{} {} must be a number from {} to {}", name, shown(cell), least, most);
   }
   return value;

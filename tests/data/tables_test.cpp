@@ -254,6 +254,7 @@ class Dialect {
 
   std::string write(const Grid& grid, const std::vector<float>& ghi) {
     std::vector<std::string> lines;
+    lines.reserve(grid.size);
     for (std::size_t row = 0; row < grid.size; ++row) {
       lines.push_back(line(stamp(grid.time(row + (ends_ ? 1 : 0))), number(ghi[row])) +
                       (draw(20) == 0 ? line_end_ : ""));
