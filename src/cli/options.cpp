@@ -22,15 +22,7 @@ void add_site_options(CLI::App& command, data::ReadSettings& stated) {
   command.add_option_function<std::string>(
       "--label", [&stated](const std::string& text) { stated.label = data::parse_label(text); },
       "What a stamp marks: the start or end of its interval, or an instant");
-  add_repeatable(command, "--column", "QUANTITY=HEADER", "Which column holds a quantity",
-                 [&stated](const std::string& text) {
-                   const std::size_t equals = text.find('=');
-                   if (equals == std::string::npos) {
-                     throw InputError("--column {}: write QUANTITY=HEADER, such as --column ghi=Pyranometer",
-                                      text);
-                   }
-                   stated.headers[lower_case(trim(text.substr(0, equals)))] = text.substr(equals + 1);
-                 });
+  add_column_option(command, "--column", stated, "Which column holds a quantity");
 }
 
 void add_time_option(CLI::App& command, const std::string& name, Time& time, const std::string& help) {
@@ -47,6 +39,17 @@ void add_repeatable(CLI::App& command, const std::string& name, const std::strin
       ->type_name(form)
       ->take_all()
       ->each(std::move(each));
+}
+
+void add_column_option(CLI::App& command, const std::string& name, data::ReadSettings& stated,
+                       const std::string& help) {
+  add_repeatable(command, name, "QUANTITY=HEADER", help, [name, &stated](const std::string& text) {
+    const std::size_t equals = text.find('=');
+    if (equals == std::string::npos) {
+      throw InputError("{0} {1}: write QUANTITY=HEADER, such as {0} ghi={1}", name, text);
+    }
+    stated.headers[lower_case(trim(text.substr(0, equals)))] = text.substr(equals + 1);
+  });
 }
 
 CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& description,

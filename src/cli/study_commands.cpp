@@ -1,8 +1,6 @@
 #include <memory>
 
 #include "cli/commands.h"
-#include "heliocast/core/error.h"
-#include "heliocast/core/text.h"
 #include "heliocast/workflow/scoring.h"
 #include "heliocast/workflow/studies.h"
 
@@ -45,14 +43,6 @@ void add_evaluate(CLI::App& app) {
   add_device_option(command, options->device);
 }
 
-void map_forecast_column(data::ReadSettings& stated, const std::string& text) {
-  const std::size_t equals = text.find('=');
-  if (equals == std::string::npos) {
-    throw InputError("--forecast-column {0}: write KEY=HEADER, such as --forecast-column ghi={0}", text);
-  }
-  stated.headers[lower_case(trim(text.substr(0, equals)))] = text.substr(equals + 1);
-}
-
 void add_verify(CLI::App& app) {
   const auto options = std::make_shared<workflow::VerifyOptions>();
   CLI::App& command =
@@ -66,9 +56,9 @@ void add_verify(CLI::App& app) {
       "--forecast-label",
       [options](const std::string& text) { options->stated.label = data::parse_label(text); },
       "As --label, for those files (default: DATA's)");
-  add_repeatable(command, "--forecast-column", "KEY=HEADER",
-                 "Which of their columns holds ghi, time, issue_time, lead, site, or a quantile such as p10",
-                 [options](const std::string& text) { map_forecast_column(options->stated, text); });
+  add_column_option(
+      command, "--forecast-column", options->stated,
+      "Which of their columns holds ghi, time, issue_time, lead, site, or a quantile such as p10");
   add_score_options(command, options->scores);
 }
 
