@@ -22,7 +22,7 @@ struct Point {
 };
 
 Time solar_time(const Hindcast& site, std::size_t row) {
-  return site.grid.middle(row) + Seconds{std::lround(site.site.longitude * 240)};
+  return verify::solar_time(site.site, site.grid, row);
 }
 
 Time solar_day(const Point& point) { return floor<days>(solar_time(*point.site, point.where.row)); }

@@ -108,13 +108,15 @@ void pool(Sums& total, const Sums& part) {
 
 double ratio(double part, double whole) { return whole > 0 ? part / whole : kUndefined; }
 
+/// What the sums are in the order of. Forecasters with the same key were scored on the same rows.
+std::pair<std::size_t, Rows> key_of(const Sums& sums) { return {sums.lead, sums.rows}; }
+
 /// A loss over the named reference's on the same rows.
 double relative_loss(std::span<const Sums> all, const Sums& sums, std::string_view name,
                      double Sums::* loss) {
-  const auto reference = std::ranges::find_if(all, [&](const Sums& other) {
-    return other.lead == sums.lead && other.rows == sums.rows && other.model == name;
-  });
-  return reference == all.end() ? kUndefined : ratio(sums.*loss, (*reference).*loss);
+  const auto rivals = std::ranges::equal_range(all, key_of(sums), {}, key_of);
+  const auto reference = std::ranges::find(rivals, name, &Sums::model);
+  return reference == rivals.end() ? kUndefined : ratio(sums.*loss, (*reference).*loss);
 }
 
 void append_scores(Evaluation& evaluation, const std::string& site, std::span<const Sums> all) {
@@ -171,6 +173,10 @@ void note_training_rows(Evaluation& evaluation, const Hindcast& hindcast) {
 
 std::string_view rows_name(Rows rows) { return rows == Rows::kDay ? "day" : "all"; }
 
+Time solar_time(const Site& site, const Grid& grid, std::size_t row) {
+  return grid.middle(row) + Seconds{std::lround(site.longitude / 360 * static_cast<double>(kDay.count()))};
+}
+
 std::vector<Case> scored_cases(const Hindcast& hindcast, std::size_t lead, Rows rows) {
   std::vector<Case> cases;
   for (std::size_t issue = 0; issue < hindcast.issues.size(); ++issue) {
@@ -200,11 +206,10 @@ void Scorer::add(const Hindcast& hindcast) {
   }
   note_training_rows(sites_, hindcast);
   for (const Sums& part : sums) {
-    const auto total = std::ranges::find_if(pooled_, [&](const Sums& other) {
-      return other.lead == part.lead && other.rows == part.rows && other.model == part.model;
-    });
-    if (total == pooled_.end()) {
-      pooled_.push_back(part);
+    const auto rivals = std::ranges::equal_range(pooled_, key_of(part), {}, key_of);
+    const auto total = std::ranges::find(rivals, part.model, &Sums::model);
+    if (total == rivals.end()) {
+      pooled_.insert(total, part);
     } else {
       pool(*total, part);
     }
@@ -221,14 +226,6 @@ Evaluation Scorer::result() const {
     append_scores(evaluation, std::string(kPooledSite), pooled_);
   }
   return evaluation;
-}
-
-Evaluation evaluate(std::span<const Hindcast> sites) {
-  Scorer scorer;
-  for (const Hindcast& site : sites) {
-    scorer.add(site);
-  }
-  return scorer.result();
 }
 
 }  // namespace heliocast::verify

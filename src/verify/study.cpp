@@ -16,10 +16,9 @@ bool shared_by_all(const SiteForecasts& site, std::size_t row) {
          std::ranges::all_of(site.runs, [&](const auto& arm) { return std::ranges::all_of(arm, has); });
 }
 
-/// Days turn at the site's mean solar midnight. Sites share a day, as their weather may be related.
+/// Sites share a day, as their weather may be related.
 std::chrono::sys_days solar_day(const SiteForecasts& site, std::size_t row) {
-  const Seconds ahead{std::lround(site.site.longitude / 360 * static_cast<double>(kDay.count()))};
-  return std::chrono::floor<std::chrono::days>(site.grid.middle(row) + ahead);
+  return std::chrono::floor<std::chrono::days>(solar_time(site.site, site.grid, row));
 }
 
 /// The rows that are scored, by day.

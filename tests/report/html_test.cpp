@@ -23,7 +23,7 @@ auto has_only_numbers() {
 }
 
 std::string page_of(const std::vector<Hindcast>& sites) {
-  return evaluation_page(verify::evaluate(sites), {sites});
+  return evaluation_page(testing::evaluate(sites), {sites});
 }
 
 /// Two arms of three seeds, of which the second has half as much error again.
@@ -78,8 +78,8 @@ TEST(Html, UsersTextStaysTextAndNothingIsFetched) {
   std::vector sites{noisy_hindcast({name, 36, -80, 0}, 20, 1), noisy_hindcast(kSite, 20, 1)};
   sites[0].forecasts[0].name = sites[1].forecasts[0].name = name;
   const Exhibits exhibits{sites, {0.5, 0.5, 1, 0}, name, {{name, name}}};
-  for (const std::string& page :
-       {evaluation_page(verify::evaluate(sites), exhibits), study_page(study_of(sites[0], name), exhibits)}) {
+  for (const std::string& page : {evaluation_page(testing::evaluate(sites), exhibits),
+                                  study_page(study_of(sites[0], name), exhibits)}) {
     EXPECT_THAT(page, HasSubstr("&quot;&gt;&lt;script src=&#39;x&#39;&gt;{0}&amp;"));
     EXPECT_THAT(page, AllOf(Not(HasSubstr("<script")), Not(HasSubstr("href")), Not(HasSubstr("url("))));
   }

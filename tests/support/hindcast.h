@@ -2,10 +2,18 @@
 
 #include <cmath>
 
-#include "heliocast/core/forecast_set.h"
+#include "heliocast/verify/scores.h"
 #include "support/sky.h"
 
 namespace heliocast::testing {
+
+inline verify::Evaluation evaluate(std::span<const Hindcast> sites) {
+  verify::Scorer scorer;
+  for (const Hindcast& site : sites) {
+    scorer.add(site);
+  }
+  return scorer.result();
+}
 
 /// Made-up weather, and forecasts with known errors. `model` has normal errors of 10% of the clear sky times
 /// the root of the lead, and quantiles that are right for them. `cliper` is 30 W/m² too high.

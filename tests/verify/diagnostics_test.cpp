@@ -32,7 +32,7 @@ void expect_adds_up_to(const Groups& groups, const Score& score) {
 TEST(Diagnostics, BreakdownsAddUpToTheScore) {
   const std::vector sites{noisy_hindcast(kSite, 400, 2)};
   const Diagnostics found = diagnose(sites);
-  const Score score = evaluate(sites).scores.front();
+  const Score score = testing::evaluate(sites).scores.front();
   expect_adds_up_to(found.by_hour, score);
   expect_adds_up_to(found.by_month, score);
   expect_adds_up_to(found.by_year, score);

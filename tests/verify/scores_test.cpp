@@ -10,11 +10,13 @@
 #include "heliocast/core/time_series.h"
 #include "heliocast/verify/study.h"
 #include "support/files.h"
+#include "support/hindcast.h"
 
 namespace heliocast::verify {
 namespace {
 
 using ::testing::ElementsAre;
+using testing::evaluate;
 using ::testing::HasSubstr;
 
 /// One lead. Row 0 is only history, and the last row is at night.
@@ -78,6 +80,16 @@ TEST(Scores, PoolRowsAndNotSites) {
   EXPECT_DOUBLE_EQ(pooled.rmse, std::sqrt(2200.0 / 4));
   sites[1].site.name = "all";
   EXPECT_THAT([&] { evaluate(sites); }, testing::refuses("rename"));
+}
+
+TEST(Scores, PoolSitesThatDifferInTheirLeads) {
+  const std::array sites{testing::noisy_hindcast({"a", 36, -80}, 5, 1),
+                         testing::noisy_hindcast({"b", 36, -80}, 5, 3)};
+  const std::vector<Score> scores = evaluate(sites).scores;
+  ASSERT_EQ(scores.size(), 4 + 12 + 12);
+  EXPECT_EQ(scores[16].n, scores[0].n + scores[4].n);
+  EXPECT_EQ(scores[24].lead, 3);
+  EXPECT_NEAR(scores[24].skill, 1 - scores[12].rmse / scores[13].rmse, 1e-9);
 }
 
 TEST(Scores, SayWhichRowsWereTrainedOn) {

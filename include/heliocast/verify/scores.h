@@ -21,6 +21,9 @@ enum class Rows { kDay, kAll };
 /// `day` or `all`.
 std::string_view rows_name(Rows rows);
 
+/// The middle of a row in the site's mean solar time, whose days turn at night.
+Time solar_time(const Site& site, const Grid& grid, std::size_t row);
+
 /// One forecast that can be scored.
 struct Case {
   std::size_t row = 0;    ///< In Hindcast::observed, zenith and clear_sky.
@@ -98,7 +101,5 @@ class Scorer {
   std::vector<Sums> pooled_;
   std::size_t site_count_ = 0;
 };
-
-Evaluation evaluate(std::span<const Hindcast> sites);
 
 }  // namespace heliocast::verify
