@@ -49,18 +49,16 @@ std::vector<std::string> daytime_cells(const Score* s) {
           fixed(s->mbe, 1),     fixed(s->r2, 3),   percent(s->skill)};
 }
 
-std::string skill_answer(const verify::Evaluation& evaluation, const Score& score) {
+std::string skill_answer(const Score& score, const verify::SkillTest* test) {
   std::string text = fmt::format("{}: at lead {}, the daytime RMSE is {} W/m²", printable(score.site),
                                  score.lead, fixed(score.rmse, 1));
   if (std::isfinite(score.skill)) {
     text +=
         fmt::format(", {}% {} CLIPER's", percent(std::abs(score.skill)), score.skill < 0 ? "above" : "below");
   }
-  for (const verify::SkillTest& test : evaluation.tests) {
-    if (test.site == score.site && test.lead == score.lead) {
-      text += fmt::format(", which is {} chance (Diebold-Mariano {})",
-                          test.p_value < 0.05 ? "beyond" : "within", p_clause(test.p_value));
-    }
+  if (test != nullptr) {
+    text += fmt::format(", which is {} chance (Diebold-Mariano {})",
+                        test->p_value < 0.05 ? "beyond" : "within", p_clause(test->p_value));
   }
   return text + '.';
 }
@@ -74,22 +72,31 @@ std::string size_text(double difference, const Comparison& comparison) {
                      percent(std::abs(difference) / comparison.baseline));
 }
 
-std::string answer(const Comparison& c) {
-  const std::string a = '"' + printable(c.a) + '"';
-  const std::string b = '"' + printable(c.b) + '"';
+std::string in_quotes(const std::string& name) { return '"' + printable(name) + '"'; }
+
+/// The verdict, as a question and its answer where the arms differ in one factor.
+std::string verdict_clause(const Comparison& c) {
+  const bool found = c.verdict != verify::Verdict::kNoDetectableDifference;
+  if (c.change.held.empty()) {
+    return found ? fmt::format("{} is {} than {}", in_quotes(c.b), verdict_name(c.verdict), in_quotes(c.a))
+                 : fmt::format("No detectable difference between {} and {}", in_quotes(c.b), in_quotes(c.a));
+  }
+  const char* reply = c.verdict == verify::Verdict::kBetter ? "Yes, it is better than"
+                      : found                               ? "No, it is worse than"
+                                                            : "There is no detectable difference from";
+  return fmt::format("Does {} help, given {}? {} {}", in_quotes(c.change.to), in_quotes(c.change.held), reply,
+                     in_quotes(c.change.from));
+}
+
+std::string evidence_clause(const Comparison& c) {
   if (!std::isfinite(c.p_value)) {
-    return fmt::format(
-        "No detectable difference between {} and {}: a verdict needs at least 2 seeds and 4 days "
-        "with daylight.",
-        b, a);
+    return "a verdict needs at least 2 seeds and 4 days with daylight";
   }
   if (c.verdict == verify::Verdict::kNoDetectableDifference) {
-    return fmt::format(
-        "No detectable difference between {} and {}: this study would reliably find only one of {} or more.",
-        b, a, size_text(c.detectable, c));
+    return fmt::format("this study would reliably find only one of {} or more", size_text(c.detectable, c));
   }
-  return fmt::format("{} is {} than {}: its daytime RMSE is {} {}, {}.", b, verdict_name(c.verdict), a,
-                     size_text(c.difference, c), c.difference < 0 ? "lower" : "higher", p_clause(c.p_value));
+  return fmt::format("its daytime RMSE is {} {}, {}", size_text(c.difference, c),
+                     c.difference < 0 ? "lower" : "higher", p_clause(c.p_value));
 }
 
 }  // namespace
@@ -148,9 +155,13 @@ Table quantile_table(const verify::Evaluation& evaluation, Leads leads) {
 std::vector<std::string> answers(const verify::Evaluation& evaluation) {
   std::vector<std::string> sentences;
   std::set<std::string> answered;
+  std::map<std::pair<std::string_view, std::size_t>, const verify::SkillTest*> tests;
+  for (const verify::SkillTest& test : evaluation.tests) {
+    tests[{test.site, test.lead}] = &test;
+  }
   for (const Score& score : evaluation.scores) {
     if (score.rows == Rows::kDay && answered.insert(score.site).second) {
-      sentences.push_back(skill_answer(evaluation, score));
+      sentences.push_back(skill_answer(score, tests[{score.site, score.lead}]));
     }
   }
   return sentences;
@@ -189,6 +200,10 @@ Table comparison_table(const verify::Findings& findings, Rows rows) {
                           p_text(c.p_value), fixed(c.detectable, 2), std::string(verdict_name(c.verdict))});
   }
   return table;
+}
+
+std::string answer(const Comparison& comparison) {
+  return fmt::format("{}: {}.", verdict_clause(comparison), evidence_clause(comparison));
 }
 
 std::vector<std::string> answers(const verify::Findings& findings) {

@@ -216,6 +216,7 @@ std::vector<Comparison> compare(std::span<const DailyErrors> arms, std::span<con
   p_values = holm(p_values);
   for (std::size_t index = 0; index < pairs.size(); ++index) {
     Comparison& comparison = comparisons[index];
+    comparison.change = pairs[index].change;
     comparison.p_value = p_values[index];
     if (comparison.p_value < kAlpha) {
       comparison.verdict = comparison.difference < 0 ? Verdict::kBetter : Verdict::kWorse;

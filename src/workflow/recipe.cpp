@@ -14,6 +14,14 @@ using Space = std::vector<search::Dimension>;
 
 constexpr std::size_t kMaxDimensions = 20;
 
+/// Decoupled weight decay if the config uses it, and otherwise the paper's L2 penalty.
+search::Dimension penalty_range(const model::Config& config) {
+  if (setting(config, "training.weight_decay") > 0) {
+    return {"training.weight_decay", 0.03, 10, true};
+  }
+  return {"training.l2", 1e-5, 1e-3, true};
+}
+
 /// The space of Abdullah and Mohammed (arXiv:2604.13455). Their 100 to 250 units would make a small network
 /// into another, so outside that range a network keeps within a factor of two of its own size.
 Space network_space(const model::Config& config) {
@@ -21,7 +29,7 @@ Space network_space(const model::Config& config) {
   const double dropout = setting(config, "network.dropout");
   const bool papers_size = 100 <= units && units <= 250;
   return {{"training.learning_rate", 1e-4, 1e-2, true},
-          {"training.l2", 1e-5, 1e-3, true},
+          penalty_range(config),
           {"network.dropout", std::min(0.1, dropout), 0.5},
           papers_size ? search::Dimension{"network.units", 100, 250, false, true}
                       : search::Dimension{"network.units", std::ceil(units / 2), 2 * units, true, true}};

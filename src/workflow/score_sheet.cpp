@@ -9,10 +9,10 @@
 
 #include "heliocast/core/error.h"
 #include "heliocast/core/text.h"
-#include "heliocast/core/version.h"
 #include "heliocast/report/summary.h"
 #include "heliocast/verify/study.h"
 #include "workflow/json_list.h"
+#include "workflow/report_facts.h"
 
 namespace heliocast::workflow {
 namespace {
@@ -122,6 +122,9 @@ double parse_least_skill(const std::string& text) {
       !std::isfinite(value)) {
     throw InputError("--fail-under {}: write skill=X, such as skill=0.05 or skill=5%", text);
   }
+  if (value > 1 && !lower.ends_with('%')) {
+    throw InputError("--fail-under {}: no skill is above 1; for a percentage, write skill={}%", text, value);
+  }
   return lower.ends_with('%') ? value / 100 : value;
 }
 
@@ -155,7 +158,6 @@ bool ScoreSheet::publish(report::Exhibits exhibits) {
   evaluation.notes.insert(evaluation.notes.begin(), notes_.begin(), notes_.end());
   if (report_) {
     exhibits.sites = charted_;
-    exhibits.facts.emplace_back("Program", fmt::format("heliocast {}", version()));
     report_->write(report::evaluation_page(evaluation, exhibits));
     report_->commit();
   }
@@ -167,14 +169,13 @@ bool ScoreSheet::publish(report::Exhibits exhibits) {
 bool evaluate(const EvaluateOptions& options) {
   const model::Model model = model::load_model(options.model);
   const std::vector<data::Source> sites = sources_for(model, options.data);
-  std::vector<std::filesystem::path> inputs = input_paths(options.data, sites);
-  inputs.push_back(options.model);
-  ScoreSheet sheet(options.scores, inputs);
+  ScoreSheet sheet(options.scores, input_paths(options.data, sites, {options.model}));
   const std::vector<data::Reading> readings = read_sites(options.data, sites, model.config.read_options());
   for (const data::Reading& site : readings) {
     sheet.add(model::hindcast(model, site.series, options.data.period, options.device));
   }
   report::Exhibits exhibits{.attention_of = "model", .facts = {{"Model", options.model.filename()}}};
+  add_sources(exhibits, input_paths(options.data, sites));
   if (!options.scores.report.empty()) {
     exhibits.attention = model::attention_map(model, readings[0].series, options.data.period);
   }

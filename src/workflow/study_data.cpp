@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "heliocast/core/error.h"
-#include "heliocast/core/output.h"
 #include "heliocast/core/text.h"
 
 namespace heliocast::workflow {
@@ -11,21 +10,6 @@ namespace {
 
 /// Sites this near, in degrees, have the same weather.
 constexpr double kSamePlace = 0.1;
-
-std::string series_hash(const TimeSeries& series, Period period) {
-  const Grid& grid = series.grid;
-  std::string text = fmt::format("{} {} {} {} {} {} {}", series.site.latitude, series.site.longitude,
-                                 series.site.elevation, format_time(grid.start), grid.step.count(),
-                                 grid.rows_before(period.from), grid.rows_before(period.until));
-  for (const auto& [name, column] : series.columns) {
-    text += '\n' + name;
-    for (std::size_t row = 0; row < grid.size; ++row) {
-      text += std::isnan(column.truth(row)) ? '!' : ',';
-      append_number(text, column.input(row), 3);
-    }
-  }
-  return content_hash(text);
-}
 
 /// The test rows with GHI that fall in a training row with GHI.
 std::size_t shared_rows(const TimeSeries& training, Period period, const TimeSeries& test) {
@@ -61,6 +45,19 @@ Period training_period(const AblateOptions& options) {
           std::min(options.data.period.until, options.test_from.value_or(Time::max()))};
 }
 
+/// The rows from `--test-from`, or else the plan's share.
+TestData last_rows(const AblateOptions& options, const StudyPlan& plan, const TimeSeries& series) {
+  const Period period = options.data.period;
+  if (const Time first = std::max(period.from, series.grid.start);
+      options.test_from && *options.test_from <= first) {
+    throw InputError("--test-from {}: leaves {} no rows to train on; give a time well after {}",
+                     format_time(*options.test_from), series.site.name, format_time(first));
+  }
+  const Time from =
+      options.test_from ? *options.test_from : model::test_start(series, period, plan.test_share);
+  return test_rows(series, {from, period.until});
+}
+
 TestData read_test_files(const AblateOptions& options, data::Source source, const data::Reading& training,
                          const data::ReadOptions& how) {
   source.name = training.series.site.name + " (test files)";
@@ -80,7 +77,8 @@ TestData read_test_files(const AblateOptions& options, data::Source source, cons
 SiteGroup make_group(std::vector<data::Reading> sites, Period period, std::vector<TestData> tests) {
   std::string hashes;
   for (const TestData& test : tests) {
-    hashes += series_hash(test.series, {test.scored.start, test.scored.end()});
+    // The earlier rows are the forecasts' history.
+    hashes += format_time(test.scored.start) + fingerprint(test.series, {.until = test.scored.end()});
   }
   return {{std::move(sites), period}, std::move(tests), content_hash(hashes)};
 }
@@ -92,9 +90,7 @@ std::vector<SiteGroup> read_groups(const AblateOptions& options, const StudyPlan
   std::vector<TestData> tests;
   for (const data::Reading& reading : readings) {
     if (options.test_files.empty()) {
-      const Time from =
-          options.test_from ? *options.test_from : model::test_start(reading.series, period, plan.test_share);
-      tests.push_back(test_rows(reading.series, {from, options.data.period.until}));
+      tests.push_back(last_rows(options, plan, reading.series));
     } else {
       tests.push_back(read_test_files(options, sites[0], reading, how));
     }
@@ -115,7 +111,7 @@ std::vector<SiteGroup> read_groups(const AblateOptions& options, const StudyPlan
 TrainingData::TrainingData(std::vector<data::Reading> readings, Period rows)
     : sites(std::move(readings)), period(rows) {
   for (const data::Reading& site : sites) {
-    hash = content_hash(hash + series_hash(site.series, period));
+    hash = content_hash(hash + fingerprint(site.series, period));
   }
 }
 

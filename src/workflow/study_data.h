@@ -12,7 +12,7 @@ struct TrainingData {
 
   std::vector<data::Reading> sites;
   Period period;
-  std::string hash;  ///< Of the values as read, so that it outlasts a move or a change of file format.
+  std::string hash;  ///< Of the period's values, so that it outlasts a move, another format or more rows.
 };
 
 struct TestData {
@@ -36,7 +36,7 @@ class StudyData {
   StudyData(const AblateOptions& options, const StudyPlan& plan);
 
   [[nodiscard]] const std::vector<SiteGroup>& groups(const model::Config& config) const;
-  /// Every file that was read.
+  /// Every file that was read, with those of `--test` last.
   [[nodiscard]] const std::vector<std::filesystem::path>& paths() const { return paths_; }
 
  private:

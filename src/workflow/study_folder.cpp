@@ -39,6 +39,16 @@ Json rounded(const std::vector<float>& values) {
   return list;
 }
 
+/// A study writes its manifest first, so files of these names in a folder without one are the user's own.
+void refuse_users_files(const fs::path& folder) {
+  for (const char* name : {"results.json", "report.html", "config.json", "tables", "slurm"}) {
+    if (fs::exists(folder / name) && !fs::exists(folder / kManifest)) {
+      throw InputError("{}: is not from a study, and could be written over; choose another folder with -o",
+                       (folder / name).string());
+    }
+  }
+}
+
 void check_format(const fs::path& manifest) {
   if (!fs::is_regular_file(manifest)) {
     return;
@@ -86,6 +96,7 @@ StudyFolder::StudyFolder(fs::path path, const std::string& study, std::vector<fs
     path_ = fs::path("runs") / file_name_for(study + '-' + inputs_.at(0).stem().string());
   }
   inputs_.emplace_back(config_file);
+  refuse_users_files(path_);
   check_format(path_ / kManifest);
 }
 

@@ -33,7 +33,7 @@ std::string record_name(const model::Config& config, const TrainingData& data, f
 class StudyFolder {
  public:
   /// An empty `path` is made from the names of the study and the first of `inputs`. It creates nothing, and
-  /// throws InputError if the folder is of a newer format.
+  /// throws InputError if the folder is of a newer format, or holds files that would be lost.
   StudyFolder(std::filesystem::path path, const std::string& study, std::vector<std::filesystem::path> inputs,
               const std::string& config_file);
 

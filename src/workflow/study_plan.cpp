@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <fmt/ranges.h>
 #include <spdlog/spdlog.h>
 #include <nlohmann/json.hpp>
 
@@ -18,9 +19,10 @@ constexpr double kLeastTestShare = 0.15;
 
 /// One level of each factor.
 struct Combination {
-  std::string name;
   Json config;
-  std::vector<std::size_t> levels;
+  std::vector<std::string> levels;
+
+  [[nodiscard]] std::string name() const { return fmt::to_string(fmt::join(levels, ", ")); }
 };
 
 /// Puts keys, a named config, or a list of those over `config`. A file is looked for beside the study first.
@@ -53,11 +55,9 @@ std::vector<Combination> cross(const std::vector<Combination>& combinations, con
   }
   std::vector<Combination> crossed;
   for (const Combination& before : combinations) {
-    std::size_t level = 0;
     for (const auto& [name, layers] : factor.items()) {
-      crossed.push_back({before.levels.empty() ? name : before.name + ", " + name,
-                         overlay(before.config, layers, source), before.levels});
-      crossed.back().levels.push_back(level++);
+      crossed.push_back({overlay(before.config, layers, source), before.levels});
+      crossed.back().levels.push_back(name);
     }
   }
   return crossed;
@@ -65,7 +65,7 @@ std::vector<Combination> cross(const std::vector<Combination>& combinations, con
 
 /// `arms` is one more factor, after the others.
 std::vector<Combination> combine(const Json& study, const Json& base, const std::string& source) {
-  std::vector<Combination> combinations{{"", base}};
+  std::vector<Combination> combinations{{base, {}}};
   for (const Json& factor : study.value("factors", Json::object())) {
     combinations = cross(combinations, factor, source);
   }
@@ -75,16 +75,27 @@ std::vector<Combination> combine(const Json& study, const Json& base, const std:
   return combinations;
 }
 
+verify::Pair pair_of(const std::vector<Combination>& arms, std::size_t a, std::size_t b) {
+  const auto [from, to] = std::ranges::mismatch(arms[a].levels, arms[b].levels);
+  if (arms[a].levels.size() == 1 || from == arms[a].levels.end() ||
+      !std::equal(from + 1, arms[a].levels.end(), to + 1)) {
+    return {a, b};
+  }
+  Combination held{{}, arms[a].levels};
+  held.levels.erase(held.levels.begin() + (from - arms[a].levels.begin()));
+  return {a, b, {*from, *to, held.name()}};
+}
+
 /// Each level against its factor's first, with the other factors held.
 std::vector<verify::Pair> usual_pairs(const std::vector<Combination>& arms) {
   std::vector<verify::Pair> pairs;
   for (std::size_t factor = 0; factor < arms[0].levels.size(); ++factor) {
     for (std::size_t b = 0; b < arms.size(); ++b) {
-      std::vector<std::size_t> levels = arms[b].levels;
-      if (std::exchange(levels[factor], 0) != 0) {
-        pairs.push_back(
-            {static_cast<std::size_t>(std::ranges::find(arms, levels, &Combination::levels) - arms.begin()),
-             b});
+      std::vector<std::string> levels = arms[b].levels;
+      levels[factor] = arms[0].levels[factor];
+      if (const std::size_t a = std::ranges::find(arms, levels, &Combination::levels) - arms.begin();
+          a != b) {
+        pairs.push_back(pair_of(arms, a, b));
       }
     }
   }
@@ -94,10 +105,10 @@ std::vector<verify::Pair> usual_pairs(const std::vector<Combination>& arms) {
 std::vector<verify::Pair> named_pairs(const Json& list, const std::vector<Combination>& arms,
                                       const std::string& source) {
   const auto index_of = [&](const Json& name) -> std::size_t {
-    const auto arm = std::ranges::find_if(arms, [&](const Combination& one) { return name == one.name; });
+    const auto arm = std::ranges::find_if(arms, [&](const Combination& one) { return name == one.name(); });
     if (arm == arms.end()) {
       throw InputError(R"({}: comparisons: no arm is named {}; the first is "{}")", source, name.dump(),
-                       arms[0].name);
+                       arms[0].name());
     }
     return arm - arms.begin();
   };
@@ -106,7 +117,7 @@ std::vector<verify::Pair> named_pairs(const Json& list, const std::vector<Combin
     if (!pair.is_array() || pair.size() != 2) {
       throw InputError(R"({}: write 'comparisons' as [["ARM A", "ARM B"], ...])", source);
     }
-    pairs.push_back({index_of(pair[0]), index_of(pair[1])});
+    pairs.push_back(pair_of(arms, index_of(pair[0]), index_of(pair[1])));
   }
   return pairs;
 }
@@ -155,6 +166,19 @@ model::Config references_config(const model::Config& base, std::size_t lead) {
                R"(features={"inputs": ["ghi"], "optional": [], "ahead": [], "context": [], "remove": []})"});
 }
 
+Json read_study(const std::string& source) {
+  Json study = model::read_config(source);
+  if (study.contains("model") || study.contains("network")) {
+    throw InputError(
+        R"({0}: is one model's config, and ablate takes a study, such as -c paper-ablation or a file with )"
+        R"({{"base": "{0}", "arms": {{"plain": {{}}, "attention": {{"network.attention": true}}}}}})",
+        source);
+  }
+  check_keys(study, {"base", "arms", "factors", "comparisons", "seeds", "lead", "pool_sites"},
+             source + ", as a study");
+  return study;
+}
+
 /// Holds the same last share of the rows back from every arm.
 void split_off_test(StudyPlan& plan) {
   plan.test_share = kLeastTestShare;
@@ -172,9 +196,7 @@ void split_off_test(StudyPlan& plan) {
 
 StudyPlan plan_study(const AblateOptions& options) {
   const std::string source = options.config.name.empty() ? "ablation" : options.config.name;
-  const Json study = model::read_config(source);
-  check_keys(study, {"base", "arms", "factors", "comparisons", "seeds", "lead", "pool_sites"},
-             source + ", as a study");
+  const Json study = read_study(source);
   const Json base = overlay(Json::object(), study.value("base", Json::object()), source);
   const auto recipe = [&](const Json& config, const std::string& name) {
     return make_recipe(apply_options(config, options.config, options.data), name);
@@ -187,8 +209,8 @@ StudyPlan plan_study(const AblateOptions& options) {
                  .pool_sites = pools_sites(study, source)};
   const std::vector<Combination> arms = combine(study, base, source);
   for (const Combination& combination : arms) {
-    const std::string name = fmt::format("{}: arm '{}'", source, combination.name);
-    ArmPlan arm{combination.name, recipe(combination.config, name)};
+    const std::string name = fmt::format("{}: arm '{}'", source, combination.name());
+    ArmPlan arm{combination.name(), recipe(combination.config, name)};
     check_arm(arm, plan, name);
     plan.arms.push_back(std::move(arm));
   }

@@ -1,9 +1,7 @@
 #include <algorithm>
+#include <cmath>
 
-#include <fmt/format.h>
-
-#include "heliocast/core/version.h"
-#include "heliocast/report/html.h"
+#include "workflow/report_facts.h"
 #include "workflow/study_tasks.h"
 
 namespace heliocast::workflow {
@@ -32,9 +30,18 @@ Hindcast as_hindcast(const verify::SiteForecasts& site, const verify::Study& stu
   return hindcast;
 }
 
+/// Each arm's first task, from the lowest daytime RMSE up.
+std::vector<Task> by_rank(const StudyTasks& tasks, const std::vector<verify::Arm>& arms) {
+  const std::span firsts = std::span(tasks.all()).first(arms.size());
+  std::vector<Task> ranked(firsts.begin(), firsts.end());
+  std::ranges::stable_sort(ranked, {},
+                           [&](const Task& task) { return std::fmin(arms[task.arm].rmse.mean, INFINITY); });
+  return ranked;
+}
+
 /// From the first kept model that has attention.
-void add_attention(report::Exhibits& exhibits, const StudyTasks& tasks) {
-  for (const Task& task : std::span(tasks.all()).first(tasks.plan().arms.size())) {
+void add_attention(report::Exhibits& exhibits, const StudyTasks& tasks, std::span<const Task> ranked) {
+  for (const Task& task : ranked) {
     const RunPlan run = tasks.runs(task)[0];
     const std::filesystem::path file = tasks.folder().path() / (run.record + ".model");
     if (exhibits.attention.empty() && run.config.network.attention && exists(file)) {
@@ -50,16 +57,18 @@ void add_attention(report::Exhibits& exhibits, const StudyTasks& tasks) {
 
 std::string study_report(const StudyTasks& tasks, const verify::Study& study,
                          std::span<const verify::SiteForecasts> sites) {
-  const std::vector<verify::Arm>& arms = study.overall.arms;
-  const std::size_t best =
-      std::ranges::min_element(arms, {}, [](const verify::Arm& arm) { return arm.rmse.mean; }) - arms.begin();
+  const std::vector<Task> ranked = by_rank(tasks, study.overall.arms);
   std::vector<Hindcast> hindcasts;
   for (const verify::SiteForecasts& site : sites) {
-    hindcasts.push_back(as_hindcast(site, study, best));
+    hindcasts.push_back(as_hindcast(site, study, ranked[0].arm));
   }
-  report::Exhibits exhibits{.sites = hindcasts,
-                            .facts = {{"Program", fmt::format("heliocast {}", version())}}};
-  add_attention(exhibits, tasks);
+  report::Exhibits exhibits{.sites = hindcasts};
+  if (const auto& files = tasks.options().test_files; !files.empty()) {
+    exhibits.facts.emplace_back("Test data", file_names(files));
+  }
+  const std::span paths = tasks.data().paths();
+  add_sources(exhibits, {paths.begin(), paths.end() - std::ssize(tasks.options().test_files)});
+  add_attention(exhibits, tasks, ranked);
   return report::study_page(study, exhibits);
 }
 

@@ -187,6 +187,12 @@ Json comparison_json(const verify::Comparison& c) {
           {"day_error", c.day_error}};
 }
 
+Json daytime_json(const verify::Comparison& c) {
+  Json json = comparison_json(c);
+  json["answer"] = report::answer(c);
+  return json;
+}
+
 Json reference_json(const verify::Reference& r) {
   return {{"name", r.name}, {"rmse", r.rmse}, {"rmse_all", r.rmse_all}, {"skill", r.skill}};
 }
@@ -200,7 +206,7 @@ Json findings_json(const Findings& findings) {
           {"n_all", findings.n_all},
           {"arms", json_list(findings.arms, arm_json)},
           {"references", json_list(findings.references, reference_json)},
-          {"comparisons", json_list(findings.comparisons, comparison_json)},
+          {"comparisons", json_list(findings.comparisons, daytime_json)},
           {"comparisons_all", json_list(findings.comparisons_all, comparison_json)}};
 }
 

@@ -65,6 +65,20 @@ report::Table trial_table(const Tuning& tuning, const Recipe& recipe) {
   return table;
 }
 
+void publish(const Tuning& tuning, const Recipe& recipe, const StudyFolder& folder) {
+  folder.write("config.json", json_text(Json::parse(tuning.best_config().text)));
+  const report::Table table = trial_table(tuning, recipe);
+  folder.write_table("trials", table);
+  const std::vector<Trial>& trials = tuning.trials();
+  write_output(
+      "-",
+      fmt::format("{}\nTrial {} is the best, at {:.2f} W/m² against {:.2f} for the config as given. "
+                  "Being chosen flatters it, so test it on other data.\n"
+                  "Its config, for `heliocast train -c`, is {}\n",
+                  report::to_terminal(table), tuning.best() + 1, trials[tuning.best()].record.validation_rmse,
+                  trials[0].record.validation_rmse, (folder.path() / "config.json").string()));
+}
+
 }  // namespace
 
 Tuning::Tuning(const Recipe& recipe, const TrainingData& data, const StudyFolder& folder, std::size_t budget,
@@ -190,16 +204,7 @@ void tune(const TuneOptions& options) {
     Progress progress("Tuning", static_cast<double>(tuning.remaining()));
     tuning.finish([&](const std::string& line) { progress.advance(1, line); });
   }
-  folder.write("config.json", json_text(Json::parse(tuning.best_config().text)));
-  const report::Table table = trial_table(tuning, recipe);
-  folder.write_table("trials", table);
-  write_output(
-      "-", fmt::format("{}\nTrial {} is the best, at {:.2f} W/m² against {:.2f} for the config as given. "
-                       "Being chosen flatters "
-                       "it, so test it on other data.\nTrain it with: heliocast train DATA -c {} -o MODEL\n",
-                       report::to_terminal(table), tuning.best() + 1,
-                       tuning.trials()[tuning.best()].record.validation_rmse,
-                       tuning.trials()[0].record.validation_rmse, (folder.path() / "config.json").string()));
+  publish(tuning, recipe, folder);
 }
 
 }  // namespace heliocast::workflow

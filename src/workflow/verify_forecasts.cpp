@@ -9,6 +9,7 @@
 #include "heliocast/core/error.h"
 #include "heliocast/core/parallel.h"
 #include "heliocast/data/forecast_file.h"
+#include "workflow/report_facts.h"
 #include "workflow/score_sheet.h"
 
 namespace heliocast::workflow {
@@ -232,9 +233,7 @@ void add_site(ScoreSheet& sheet, const TimeSeries& series, std::vector<Filed> fo
 
 bool verify_forecasts(const VerifyOptions& options) {
   const std::vector<data::Source> sites = sources(options.data);
-  std::vector<std::filesystem::path> inputs = input_paths(options.data, sites);
-  inputs.insert(inputs.end(), options.forecast_files.begin(), options.forecast_files.end());
-  ScoreSheet sheet(options.scores, inputs);
+  ScoreSheet sheet(options.scores, input_paths(options.data, sites, options.forecast_files));
   Archive archive(options, sites.size());
   for (const data::Reading& site :
        read_sites(options.data, sites, {.step = options.data.step.value_or(kHour)})) {
@@ -248,10 +247,9 @@ bool verify_forecasts(const VerifyOptions& options) {
       add_site(sheet, site.series, std::move(forecasts), archive.levels());
     }
   }
-  const std::size_t more = options.forecast_files.size() - 1;
-  return sheet.publish(
-      {.facts = {{"Forecasts", options.forecast_files[0].filename().string() +
-                                   (more > 0 ? fmt::format(" and {} more files", more) : "")}}});
+  report::Exhibits exhibits{.facts = {{"Forecasts", file_names(options.forecast_files)}}};
+  add_sources(exhibits, input_paths(options.data, sites));
+  return sheet.publish(std::move(exhibits));
 }
 
 }  // namespace heliocast::workflow

@@ -85,8 +85,9 @@ class Studies : public ::testing::Test {
 
 TEST_F(Studies, AblateWritesResultsThatEvaluateReproduces) {
   const std::string out = succeeds(study("s") + Words{"--seeds", "2"});
-  EXPECT_THAT(out,
-              AllOf(HasSubstr("smart_persistence"), ContainsRegex("\"physics, attention\"[^\n]*\\.\n$")));
+  EXPECT_THAT(
+      out, AllOf(HasSubstr("smart_persistence"), HasSubstr(R"(Does "physics" help, given "no attention"?)"),
+                 ContainsRegex("Does \"attention\" help, given \"physics\"[^\n]*\\.\n$")));
   const Json results = read_json(dir_ / "s/results.json");
   const Json& arms = results["arms"];
   ASSERT_EQ(arms.size(), 4);
@@ -96,6 +97,11 @@ TEST_F(Studies, AblateWritesResultsThatEvaluateReproduces) {
   for (const char* file : {"report.html", "manifest.json", "tables/arms.csv", "tables/comparisons.tex"}) {
     EXPECT_TRUE(fs::exists(dir_ / "s" / file)) << file;
   }
+
+  EXPECT_THAT(out, HasSubstr(results["comparisons"][3]["answer"]));
+  const std::string attender = arms[arms[3]["rmse"] < arms[1]["rmse"] ? 3 : 1]["name"];
+  EXPECT_THAT(contents(dir_ / "s/report.html"),
+              AllOf(HasSubstr("sites.csv, greensboro.csv"), HasSubstr("attention of &quot;" + attender)));
 
   const Json& kept = arms[3]["runs"][1];
   const Json scores =
@@ -182,6 +188,36 @@ TEST_F(Studies, AblateRefusesTestRowsThatItWouldTrainOn) {
   EXPECT_THAT(refusal(command),
               AllOf(HasSubstr("240 of the test rows"), HasSubstr("--until 2001-02-20T05:00:00Z")));
   succeeds(command + Words{"--until", "2001-02-20T05:00:00Z"});
+  EXPECT_THAT(contents(dir_ / "s/report.html"), ContainsRegex("Test data</dt>\n<dd>b.csv<.*<dd>a.csv<"));
+}
+
+TEST_F(Studies, RunsOutlastNewRowsButNotChangedOnes) {
+  const fs::path config =
+      dir_.write("c.json", R"({"seeds": 1, "arms": {"a": {"model": "linear", "leads": 1}}})");
+  const auto runs_after = [&](const std::string& data) {
+    succeeds(Words{"ablate", dir_.write("a.csv", data), "-c", config, "-o", dir_ / "s", "--test-from",
+                   "2001-02-01", "--until", "2001-02-15"} +
+             kGreensboro);
+    return records(dir_ / "s/runs").size();
+  };
+  const auto without_day = [](std::size_t day) {
+    const std::string rest = sample_days(day + 1, 60 - day);
+    return sample_days(0, day) + rest.substr(rest.find('\n') + 1);
+  };
+  EXPECT_EQ(runs_after(sample_days(0, 50)), 1);
+  EXPECT_EQ(runs_after(sample_days(0, 60)), 1);
+  EXPECT_EQ(runs_after(without_day(10)), 2);
+  EXPECT_EQ(runs_after(without_day(40)), 3);
+}
+
+TEST_F(Studies, AFolderOfTheUsersOwnFilesIsNotWrittenOver) {
+  fs::create_directory(dir_ / "s");
+  for (const auto& [command, name] : {std::pair{"ablate", "s/report.html"}, {"tune", "s/config.json"}}) {
+    const fs::path own = dir_.write(name, "mine");
+    EXPECT_THAT(refusal(Words{command, "-o", dir_ / "s"} + kSample + kTiny), HasSubstr(name));
+    EXPECT_EQ(contents(own), "mine");
+    fs::remove(own);
+  }
 }
 
 TEST_F(Studies, AblateNamesWhatIsWrongWithAStudy) {
@@ -199,6 +235,8 @@ TEST_F(Studies, AblateNamesWhatIsWrongWithAStudy) {
                 AllOf(HasSubstr("bad.json"), HasSubstr(words)));
   }
   EXPECT_THAT(refusal(study("s") + Words{"--shard", "3/2"}), HasSubstr("I/N"));
+  EXPECT_THAT(refusal(study("s", "paper")), HasSubstr("one model's config"));
+  EXPECT_THAT(refusal(study("s") + Words{"--test-from", "2000"}), HasSubstr("no rows to train on"));
   fs::create_directory(dir_ / "s");
   dir_.write("s/manifest.json", R"({"heliocast_study_format": 99})");
   EXPECT_THAT(refusal(study("s")), HasSubstr("format 99"));
@@ -291,6 +329,7 @@ TEST_F(Scoring, FailUnderSetsTheExitCode) {
   EXPECT_EQ(run(command + Words{"--fail-under", "skill=0.9"}).code, 1);
   EXPECT_EQ(run(Words{"evaluate", model_, "--fail-under", "skill=-50%"} + kSample).code, 1);
   EXPECT_THAT(refusal(command + Words{"--fail-under", "rmse=3"}), HasSubstr("skill=X"));
+  EXPECT_THAT(refusal(command + Words{"--fail-under", "skill=5"}), HasSubstr("write skill=5%"));
 }
 
 TEST_F(Scoring, VerifyOfOurForecastFileAgreesWithEvaluate) {

@@ -66,5 +66,17 @@ TEST(Summary, PutsEachVerdictInWords) {
                   HasSubstr("reliably find only one of 2.00 W/m² (4.0%)"), HasSubstr("at least 2 seeds")));
 }
 
+TEST(Summary, AnswersWhetherOneFactorHelps) {
+  verify::Comparison comparison{.baseline = 50,
+                                .difference = 1,
+                                .p_value = 0.01,
+                                .verdict = verify::Verdict::kWorse,
+                                .change = {"dry", "wet", "cold"}};
+  EXPECT_THAT(answer(comparison),
+              HasSubstr(R"(Does "wet" help, given "cold"? No, it is worse than "dry": )"));
+  comparison.verdict = verify::Verdict::kBetter;
+  EXPECT_THAT(answer(comparison), HasSubstr("? Yes, it is better"));
+}
+
 }  // namespace
 }  // namespace heliocast::report

@@ -21,7 +21,9 @@ std::vector<std::string> answers(const verify::Evaluation& evaluation);
 /// Arms, then references.
 Table arm_table(const verify::Findings& findings);
 Table comparison_table(const verify::Findings& findings, verify::Rows rows);
-/// A sentence for each comparison over daytime rows.
+/// A comparison over daytime rows, in words.
+std::string answer(const verify::Comparison& comparison);
+/// Those of each.
 std::vector<std::string> answers(const verify::Findings& findings);
 
 }  // namespace heliocast::report

@@ -36,6 +36,13 @@ enum class Verdict { kNoDetectableDifference, kBetter, kWorse };
 /// `no detectable difference`, `better` or `worse`.
 std::string_view verdict_name(Verdict verdict);
 
+/// How two arms of a crossed study differ, if in one factor alone. Otherwise all three are empty.
+struct Change {
+  std::string from;  ///< The level of arm a.
+  std::string to;    ///< That of arm b.
+  std::string held;  ///< The other factors' levels.
+};
+
 /// Arm b against arm a, in W/m². With one seed, or under four days, only the difference is defined.
 struct Comparison {
   std::string a;
@@ -49,12 +56,14 @@ struct Comparison {
   double seed_error = kUndefined;  ///< The standard error that training noise causes.
   double day_error = kUndefined;   ///< The standard error that the choice of test days causes.
   Verdict verdict = Verdict::kNoDetectableDifference;
+  Change change;
 };
 
 /// Indices of arms a and b.
 struct Pair {
   std::size_t a = 0;
   std::size_t b = 0;
+  Change change;
 };
 
 /// One comparison for each pair. With no true differences, the chance of any verdict is about 5%.
