@@ -50,6 +50,8 @@ void add_verify(CLI::App& app) {
                   "heliocast verify 2023.csv 2024.csv --forecast archive/*.csv --fail-under skill=5%",
                   [options] { fail_unless(workflow::verify_forecasts(*options)); });
   add_data_options(command, options->data);
+  command.get_option("--step")->description(
+      "The length of the scored intervals (default: the forecasts' own)");
   command.add_option("--forecast", options->forecast_files, "Files of forecasts")->required();
   command.add_option("--forecast-tz", options->stated.zone, "As --tz, for those files (default: DATA's)");
   command.add_option_function<std::string>(

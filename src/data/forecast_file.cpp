@@ -21,6 +21,7 @@ class ForecastReader {
  public:
   ForecastReader(const std::filesystem::path& path, const ForecastFileOptions& options)
       : step_(options.step),
+        finest_(options.finest),
         table_(path),
         layout_(find_layout(table_, options.stated.headers)),
         columns_(find_forecast_columns(layout_, options.stated.headers, table_.name())),
@@ -42,8 +43,11 @@ class ForecastReader {
   ForecastFile read() {
     result_.header = layout_.names[columns_.fields[0].column];
     result_.levels = columns_.levels;
+    result_.has_issues = columns_.issue >= 0 || columns_.lead >= 0;
+    settle_step();
     const std::map<RunKey, std::vector<std::uint32_t>> runs = split();
-    record_.known_step = record_.period ? record_.period : own_step(runs.size());
+    const bool may_be_sparse = columns_.lead >= 0 || runs.size() == record_.rows.stamps.size();
+    record_.known_step = may_be_sparse ? std::min(result_.own_step, step_) : result_.own_step;
     const Rows all = std::exchange(record_.rows, {});
     for (const auto& [key, indices] : runs) {
       record_.rows = all.select(indices);
@@ -66,7 +70,7 @@ class ForecastReader {
   struct Run {
     std::uint32_t site = 0;
     std::uint32_t issue = 0;
-    std::int32_t lead = 1;
+    float lead = 1;  ///< As written: in steps or in hours.
   };
 
   [[noreturn]] void refuse(int column, std::string_view mend) const {
@@ -85,12 +89,10 @@ class ForecastReader {
       read_issue(cell_at(cells, columns_.issue));
       run.issue = issues_.size() - 1;
     } else if (columns_.lead >= 0) {
-      const double lead = parse_decimal(cell_at(cells, columns_.lead)).value_or(-1) *
-                          (columns_.lead_in_hours ? kHour / (1.0 * step_) : 1);
-      if (lead < 0 || lead > 1e5 || lead != std::floor(lead)) {
+      run.lead = static_cast<float>(parse_decimal(cell_at(cells, columns_.lead)).value_or(-1));
+      if (run.lead < 0) {
         refuse(columns_.lead, "a whole number of steps");
       }
-      run.lead = static_cast<std::int32_t>(lead);
     }
   }
 
@@ -117,6 +119,16 @@ class ForecastReader {
     }
   }
 
+  [[nodiscard]] std::int32_t lead_steps(std::size_t line) const {
+    const double steps = by_line_[line].lead * (columns_.lead_in_hours ? kHour / (1.0 * step_) : 1);
+    if (steps > 1e5 || std::abs(steps - std::round(steps)) > 0.01) {
+      throw InputError(
+          "{}: line {}: the lead of {} must come to a whole number of steps of {}, at most 100000",
+          table_.name(), line, by_line_[line].lead, format_duration(step_));
+    }
+    return static_cast<std::int32_t>(std::lround(steps));
+  }
+
   [[nodiscard]] std::map<RunKey, std::vector<std::uint32_t>> split() const {
     const Label label = *record_.settings.label;
     std::map<RunKey, std::vector<std::uint32_t>> runs;
@@ -127,7 +139,8 @@ class ForecastReader {
       if (columns_.issue >= 0) {
         key.second = issues_[run.issue].time;
       } else if (columns_.lead >= 0) {
-        key.second = span_of(snap(stamp.time, step_), step_, label).from - step_ * (run.lead - 1);
+        key.second =
+            span_of(snap(stamp.time, step_), step_, label).from - step_ * (lead_steps(stamp.line) - 1);
       }
       runs[key].push_back(row);
     }
@@ -135,17 +148,25 @@ class ForecastReader {
   }
 
   /// From all the file's times together, since a run may be one row.
-  [[nodiscard]] Seconds own_step(std::size_t runs) const {
+  [[nodiscard]] Seconds own_step() const {
     std::vector<Stamp> times = record_.rows.stamps;
     std::ranges::sort(times, {}, &Stamp::time);
     times.erase(std::ranges::unique(times, {}, &Stamp::time).begin(), times.end());
-    const Seconds own = first_step(times, step_);
-    if (own < step_ && columns_.lead >= 0 && columns_.issue < 0) {
-      throw InputError("{}: counts its leads in steps of {}; give --step {}", table_.name(),
-                       format_duration(own), format_duration(own));
+    return first_step(times, step_);
+  }
+
+  void settle_step() {
+    const Seconds own = record_.period ? *record_.period : own_step();
+    if (finest_ && own >= std::chrono::minutes{1} && own % *finest_ == Seconds{0} &&
+        step_ % own == Seconds{0}) {
+      step_ = own;
     }
-    const bool may_be_sparse = columns_.lead >= 0 || runs == record_.rows.stamps.size();
-    return may_be_sparse ? std::min(own, step_) : own;
+    if (own < step_ && columns_.lead >= 0 && columns_.issue < 0) {
+      throw InputError("{0}: counts its leads in steps of {1}; give observations that fine, and --step {1}",
+                       table_.name(), format_duration(own));
+    }
+    result_.step = step_;
+    result_.own_step = own;
   }
 
   void add_run(const RunKey& key) {
@@ -174,6 +195,7 @@ class ForecastReader {
   }
 
   Seconds step_;
+  std::optional<Seconds> finest_;
   Table table_;
   Layout layout_;
   ForecastColumns columns_;

@@ -152,8 +152,9 @@ bool ScoreSheet::publish(report::Exhibits exhibits) {
   Evaluation evaluation = scorer_.result();
   if (evaluation.scores.empty()) {
     throw InputError(
-        "nothing to score: no interval has both a forecast and an observation; check the files' dates, "
-        "--from and --until");
+        "nothing to score: no forecast has observations of its interval and, for the references, at its "
+        "issue "
+        "time; check the files' dates, --from and --until");
   }
   evaluation.notes.insert(evaluation.notes.begin(), notes_.begin(), notes_.end());
   if (report_) {

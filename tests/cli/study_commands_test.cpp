@@ -1,4 +1,5 @@
 #include <csignal>
+#include <functional>
 #include <map>
 #include <ranges>
 #include <thread>
@@ -356,23 +357,60 @@ TEST_F(Studies, VerifyScoresAVendorsFileOnItsOwnClock) {
   const Json result = Json::parse(succeeds(command));
   EXPECT_EQ(result["scores"][0]["n"], 2);
   EXPECT_NEAR(result["scores"][0]["rmse"], 5, 1e-6);
-  EXPECT_THAT(result["notes"][0], HasSubstr("before the forecasts"));
+  EXPECT_THAT(result["notes"].dump(), AllOf(HasSubstr("count as lead 1"), HasSubstr("before the forecasts")));
   const fs::path other = dir_.write("w.csv", "When;Sun\n2001-06-10 15:00;1\n2001-06-10 16:00;927\n");
   EXPECT_THAT(refusal(command + Words{"--forecast", other}), HasSubstr("give different forecasts"));
   EXPECT_THAT(refusal(command + Words{"--until", "2001-02-01"}), HasSubstr("nothing to score"));
 }
 
-TEST_F(Studies, VerifyDoesNotAverageShortRangeForecastsUnasked) {
-  std::string table = "period_start,ghi,guess\n";
-  for (int quarter = 0; quarter < 16; ++quarter) {
-    table += fmt::format("2024-06-01T{}:{:02}Z,{},{}\n", 15 + quarter / 4, quarter % 4 * 15, 500 + quarter,
-                         499 + quarter);
+class QuarterHours : public Studies {
+ protected:
+  /// Four hours of forecasts that are 1 W/m² too low. `cell(quarter)` fills the column `more`.
+  fs::path table(const std::string& name, const std::string& more,
+                 const std::function<std::string(int)>& cell) {
+    std::string text = "period_start,ghi,forecast," + more + '\n';
+    for (int quarter = 0; quarter < 16; ++quarter) {
+      text += fmt::format("{},{},{},{}\n", stamp(quarter), 500 + quarter, 499 + quarter, cell(quarter));
+    }
+    return dir_.write(name, text);
   }
-  const fs::path file = dir_.write("both.csv", table);
-  const Words command =
-      Words{"verify", file, "--forecast", file, "--forecast-column", "ghi=guess"} + kGreensboro;
-  EXPECT_THAT(refusal(command), HasSubstr("give --step 15min"));
-  EXPECT_THAT(succeeds(command + Words{"--step", "15min"}), HasSubstr("includes the scored rows"));
+
+  static std::string stamp(int quarter) {
+    return fmt::format("2024-06-01T{}:{:02}Z", 15 + quarter / 4, quarter % 4 * 15);
+  }
+
+  static Words verify(const fs::path& observed, const fs::path& forecasts) {
+    return Words{"verify", observed, "--forecast", forecasts, "--json"} + kGreensboro;
+  }
+
+  const fs::path fine_ = table("fine.csv", "remark", [](int) { return ""; });
+  const fs::path hourly_ = dir_.write(
+      "hourly.csv",
+      fmt::format("period_start,ghi\n{},400\n{},501.5\n{},505.5\n", stamp(-4), stamp(0), stamp(4)));
+};
+
+TEST_F(QuarterHours, VerifyScoresAtTheForecastsOwnStep) {
+  for (const fs::path& file : {fine_, table("issued.csv", "issue_time", stamp),
+                               table("led.csv", "lead_hours", [](int) { return "0.25"; })}) {
+    const std::string out = succeeds(verify(fine_, file));
+    const Json score = Json::parse(out)["scores"][0];
+    EXPECT_GE(score["n"], 15) << file;
+    EXPECT_EQ(score["lead"], 1) << file;
+    EXPECT_EQ(score["rmse"], 1) << file;
+    EXPECT_EQ(out, succeeds(verify(fine_, file) + Words{"--step", "15min"}));
+  }
+}
+
+TEST_F(QuarterHours, VerifyAveragesUnaskedOnlyWithinOneIssue) {
+  EXPECT_THAT(refusal(verify(hourly_, fine_)),
+              AllOf(HasSubstr("steps of 15min"), HasSubstr("give --step 1h")));
+  EXPECT_THAT(succeeds(verify(hourly_, fine_) + Words{"--step", "1h"}),
+              AllOf(HasSubstr("fair only if"), HasSubstr("includes the scored rows")));
+  refusal(verify(hourly_, table("rolling.csv", "issue_time", stamp)));
+  const std::string out =
+      succeeds(verify(hourly_, table("early.csv", "issue_time", [](int) { return "2024-06-01T14:20Z"; })));
+  EXPECT_EQ(Json::parse(out)["scores"][0]["rmse"], 1);
+  EXPECT_THAT(out, AllOf(HasSubstr("2 forecasts were issued within"), Not(HasSubstr("fair only if"))));
 }
 
 // The benchmark's authors give 69.6 W/m² (github.com/dazhiyang/tsfm-solar).
@@ -383,7 +421,7 @@ TEST_F(Studies, VerifyReproducesAPublishedScore) {
   const fs::path folder = real_data_dir() / "data/surfrad";
   const Json result = Json::parse(succeeds(
       {"verify", folder / "bon_15min_qc.csv", "--lat", "40.05192", "--lon", "-88.37309", "--tz", "UTC",
-       "--label", "end", "--step", "15min", "--column", "ghi=measured_GHI", "--forecast",
+       "--label", "end", "--column", "ghi=measured_GHI", "--forecast",
        folder / "bon_tabpfn_forecast_2024.csv", "--forecast-column", "ghi=pred_GHI_tabpfn_csky", "--json"}));
   EXPECT_NEAR(result["scores"][0]["rmse"], 69.6, 0.05);
 }

@@ -19,6 +19,8 @@ struct ForecastFileOptions {
   /// The observations' `Reading::settings`. Their zone, label and order of dates serve where the file and
   /// `stated` are silent.
   ReadSettings observed;
+  /// If set, finer forecasts keep their own step, where that is a multiple of this and divides `step`.
+  std::optional<Seconds> finest;
 };
 
 struct ForecastRow {
@@ -35,6 +37,9 @@ struct ForecastFile {
   std::vector<double> levels;     ///< Ascending: 0.1 for a column `p10`.
   std::vector<ForecastRow> rows;  ///< By site, issue time and lead, with no repeats. Never empty.
   std::vector<std::string> notes;
+  Seconds step{};           ///< Of the rows.
+  Seconds own_step{};       ///< The file's. If it is finer, the rows are means.
+  bool has_issues = false;  ///< The file gives issue times or leads.
 };
 
 /// Reads the output of `forecast`, several such outputs joined, or anyone's table of times and forecasts.

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <tuple>
+
+#include "heliocast/data/forecast_file.h"
+#include "heliocast/workflow/scoring.h"
+
+namespace heliocast::workflow {
+
+struct Filed {
+  const data::ForecastRow* row;
+  const std::filesystem::path* path;
+};
+
+/// The forecast files of `verify`, read once for each clock that the sites' observations use.
+class Archive {
+ public:
+  /// Without `--step`, the forecasts keep the first file's step if every site was observed that finely.
+  /// `options` must outlive the object. Throws InputError.
+  Archive(const VerifyOptions& options, std::span<const data::Reading> sites);
+
+  [[nodiscard]] Seconds step() const { return step_; }
+  /// Of the quantiles, which all files share.
+  [[nodiscard]] const std::vector<double>& levels() const { return by_clock_.begin()->second[0].levels; }
+  /// What a reader of the scores must know of the files.
+  [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
+
+  /// The site's forecasts for intervals that its observations and the options' period cover.
+  std::vector<Filed> forecasts_for(const data::Reading& site);
+
+ private:
+  using Files = std::vector<data::ForecastFile>;
+  /// The zone, the label, and whether the day or the month comes first.
+  using Clock = std::tuple<std::optional<std::string>, std::optional<data::Label>, bool, bool>;
+
+  const Files& read(const data::Reading& site, std::optional<Seconds> finest = {});
+  void check_averaging(const Files& files);
+  [[nodiscard]] std::span<const data::ForecastRow> rows_of(const data::ForecastFile& file,
+                                                           const std::filesystem::path& path,
+                                                           const std::string& site) const;
+
+  const VerifyOptions& options_;
+  std::size_t sites_;
+  Seconds step_;
+  std::map<Clock, Files> by_clock_;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace heliocast::workflow
