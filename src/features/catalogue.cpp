@@ -41,8 +41,8 @@ constexpr auto kCatalogue = std::to_array<Feature>({
   {"ghi", "ghi", kLog, "ghi", [](F f) { return irradiance(f, f.ghi); }},
   {"dni", "components", kLog, "dni", [](F f) { return irradiance(f, f.input(q::kDni)); }},
   {"dhi", "components", kLog, "dhi", [](F f) { return irradiance(f, f.input(q::kDhi)); }},
-  {"dni_index", "components", kPhysics, "dni", [](F f) { return soft_index(f.input(q::kDni), f.clear_sky.dni); }},
-  {"dhi_index", "components", kPhysics, "dhi", [](F f) { return soft_index(f.input(q::kDhi), f.feature_sky); }},
+  {"dni_deficit", "components", kPhysics, "dni", [](F f) { return deficit(f.input(q::kDni), f.clear_sky.dni, 100); }},
+  {"diffuse_fraction", "components", kObserved, "dhi", [](F f) { return soft_index(f.input(q::kDhi), f.ghi); }},
   {"temp_air", "weather", kObserved, "temp_air", [](F f) { return f.input(q::kTempAir); }},
   {"temp_dew", "weather", kObserved, "temp_dew, or temp_air and relative_humidity", temp_dew},
   {"relative_humidity", "weather", kObserved, "relative_humidity, or temp_air and temp_dew", relative_humidity},
@@ -51,7 +51,7 @@ constexpr auto kCatalogue = std::to_array<Feature>({
   {"wind_speed", "weather", kObserved, "wind_speed", [](F f) { return f.input(q::kWindSpeed); }},
   {"clearness_index", "indices", kPhysics | kLog, "ghi", clearness_index},
   {"clear_sky_index", "indices", kPhysics, "ghi", clear_sky_index},
-  {"soft_index", "indices", kPhysics, "ghi", [](F f) { return soft_index(f.ghi, f.feature_sky); }},
+  {"index_deficit", "indices", kPhysics, "ghi", [](F f) { return deficit(f.ghi, f.feature_sky, kIndexOffset); }},
   {"volatility", "indices", kPhysics, "ghi", volatility},
   {"solar_zenith", "sun", kKnown | kPhysics, "", [](F f) { return f.sun.zenith; }},
   {"cos_zenith", "sun", kKnown | kPhysics, "", [](F f) { return f.sun.cos_zenith; }},
@@ -147,6 +147,8 @@ Selection select_features(const FeatureOptions& options) {
   }
   return selection;
 }
+
+bool is_level(std::string_view name) { return find(name) != nullptr && name.ends_with("_level"); }
 
 std::string_view columns_behind(std::string_view name) {
   const Feature* feature = find(name);

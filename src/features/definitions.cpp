@@ -123,6 +123,14 @@ Values soft_index(const Values& values, const Values& sky) {
   return index;
 }
 
+Values deficit(const Values& values, const Values& sky, float offset) {
+  Values lost(values.size());
+  std::ranges::transform(values, sky, lost.begin(), [=](float value, float clear) {
+    return std::max((clear - value) / (clear + offset), -1.5F);
+  });
+  return lost;
+}
+
 Values day_angle(const Frame& frame) {
   return by_row(frame, [&](std::size_t row) {
     const Seconds of_day = frame.series.grid.middle(row).time_since_epoch() % kDay;

@@ -34,6 +34,10 @@ Values volatility(const Frame& frame);
 /// values / (sky + 30), at most 2.
 Values soft_index(const Values& values, const Values& sky);
 
+/// (sky − values) / (sky + offset), at least −1.5. Unlike an index, it is the same at night as under a clear
+/// sky.
+Values deficit(const Values& values, const Values& sky, float offset);
+
 /// The local mean solar time and the day of the year at mid-interval, as angles in radians.
 Values day_angle(const Frame& frame);
 Values year_angle(const Frame& frame);

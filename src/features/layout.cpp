@@ -1,6 +1,7 @@
 #include "heliocast/features/layout.h"
 
 #include <algorithm>
+#include <bitset>
 #include <cmath>
 
 #include "heliocast/core/error.h"
@@ -46,6 +47,20 @@ Summary summarise(const std::string& name, std::span<const TrainingFrame> sites)
           varies};
 }
 
+/// Whether the rows to learn from lie in nearly every month. If not, the time of year could only be
+/// extrapolated.
+bool covers_the_year(std::span<const TrainingFrame> sites) {
+  std::bitset<12> months;
+  for (const auto& [frame, roles] : sites) {
+    for (std::size_t row = 0; row < roles.size(); ++row) {
+      if (roles[row] == Role::kTraining) {
+        months.set((day_of_year(frame.series.grid.time(row)) - 1) * 12 / 366);
+      }
+    }
+  }
+  return months.count() >= 11;
+}
+
 void fit_ghi_range(Layout& layout, std::span<const TrainingFrame> sites) {
   layout.ghi_low = INFINITY;
   layout.ghi_high = -INFINITY;
@@ -89,8 +104,11 @@ Layout fit_layout(std::span<const TrainingFrame> sites) {
   for (const std::string& name : selection.inputs) {
     layout.history.push_back(needed(name, "inputs"));
   }
+  const bool seasons = covers_the_year(sites);
   for (const std::string& name : selection.ahead) {
-    layout.ahead.push_back(needed(name, "ahead"));
+    if (seasons || !name.starts_with("year_")) {
+      layout.ahead.push_back(needed(name, "ahead"));
+    }
   }
   for (const std::string& name : selection.context) {
     layout.context.push_back(needed(name, "context"));

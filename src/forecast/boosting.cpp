@@ -29,7 +29,7 @@ std::string settings(const TreeOptions& options, std::uint64_t seed) {
       "objective=regression metric=l2 verbosity=-1 num_threads=1 deterministic=true force_col_wise=true "
       "seed={} "
       "max_depth={} num_leaves={} min_data_in_leaf={} learning_rate={} max_bin=63 use_missing=false "
-      "feature_fraction=0.4 bagging_fraction=0.7 bagging_freq=1 lambda_l2=2",
+      "extra_trees=true feature_fraction=0.4 bagging_fraction=0.7 bagging_freq=1 lambda_l2=2",
       seed % (1U << 30), Tree::kDepth, options.leaves, options.min_examples, options.learning_rate);
 }
 

@@ -43,8 +43,7 @@ Array to_array(const std::vector<Tree>& trees) {
   return array;
 }
 
-Forest::Forest(const Arrays& arrays, const features::WindowSet& windows)
-    : width_(row_width(windows.layout, windows.window)) {
+Forest::Forest(const Arrays& arrays, const features::WindowSet& windows) : width_(row_width(windows)) {
   for (std::size_t group = 0; group <= lead_group(windows.leads); ++group) {
     const Array array = expect(arrays, group_name(group), {kAnySize, 3, Tree::kLeaves});
     const float* next = array.values.data();

@@ -12,8 +12,7 @@ namespace {
 
 class Linear : public Tabular {
  public:
-  Linear(const Arrays& arrays, const features::WindowSet& windows)
-      : width_(row_width(windows.layout, windows.window)) {
+  Linear(const Arrays& arrays, const features::WindowSet& windows) : width_(row_width(windows)) {
     for (std::size_t group = 0; group <= lead_group(windows.leads); ++group) {
       groups_.push_back(expect(arrays, group_name(group), {static_cast<std::int64_t>(width_ + 1)}).values);
     }

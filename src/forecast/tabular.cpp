@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "heliocast/core/parallel.h"
+#include "heliocast/features/catalogue.h"
 
 namespace heliocast::forecast {
 namespace {
@@ -23,28 +24,82 @@ constexpr std::size_t kLeadsPerGroup =
 constexpr std::size_t kBatch = 4096;
 constexpr std::size_t kBlock = 64;  // Rows that are scored together, and stay in L1.
 
-void fill_row(const WindowSet& windows, Pair pair, std::span<const float> present, float* out) {
-  const features::Layout& layout = windows.layout;
-  *out++ = static_cast<float>(pair.lead);
-  const std::span ahead = windows.ahead[pair.issue + pair.lead];
-  for (std::size_t column = 0; column < ahead.size(); ++column) {
-    *out++ = ahead[column] * present[layout.ahead[column].sensor];
+/// Turns a pair into a flat row.
+class Rows {
+ public:
+  explicit Rows(const WindowSet& windows)
+      : windows_(windows),
+        ahead_levels_(levels_of(windows.layout.ahead)),
+        context_levels_(levels_of(windows.layout.context)) {}
+
+  [[nodiscard]] std::size_t width() const {
+    const features::Layout& layout = windows_.layout;
+    return 2 + layout.ahead.size() + layout.context.size() + layout.sensors + ahead_levels_.size() +
+           context_levels_.size() + layout.history.size() * (1 + kChangeSpans.size()) + lags();
   }
-  out = std::ranges::copy(windows.context[pair.issue], out).out;
-  out = std::ranges::copy(present.subspan(1), out).out;
-  const std::span latest = windows.history[pair.issue];
-  for (std::size_t column = 0; column < latest.size(); ++column) {
-    const float kept = present[layout.history[column].sensor];
-    *out++ = latest[column] * kept;
-    for (const std::size_t span : kChangeSpans) {
+
+  void fill(Pair pair, std::span<const float> present, float* out) const {
+    *out++ = static_cast<float>(pair.lead);
+    const std::span ahead = windows_.ahead[pair.issue + pair.lead];
+    for (std::size_t column = 0; column < ahead.size(); ++column) {
+      *out++ = ahead[column] * present[windows_.layout.ahead[column].sensor];
+    }
+    out = std::ranges::copy(windows_.context[pair.issue], out).out;
+    out = std::ranges::copy(present.subspan(1), out).out;
+    fill_history(pair.issue, present, fill_alternatives(pair, out));
+  }
+
+ private:
+  static std::vector<std::size_t> levels_of(const std::vector<features::Input>& inputs) {
+    std::vector<std::size_t> columns;
+    for (std::size_t column = 0; column < inputs.size(); ++column) {
+      if (features::is_level(inputs[column].name)) {
+        columns.push_back(column);
+      }
+    }
+    return columns;
+  }
+
+  [[nodiscard]] std::size_t lags() const { return std::min(windows_.window, kMaxLags) - 1; }
+
+  /// The start, and the output that each level would give if it held. Trees cannot form such differences
+  /// themselves.
+  float* fill_alternatives(Pair pair, float* out) const {
+    const auto unscaled = [](float score, const features::Input& input) {
+      return input.mean + score * input.deviation;
+    };
+    const float gain = windows_.target(pair).gain / windows_.target(pair).scale;
+    const float start = gain * windows_.intervals[pair.issue].base;
+    *out++ = start;
+    for (const std::size_t column : ahead_levels_) {
       *out++ =
-          (latest[column] - windows.history[pair.issue - std::min(span, windows.window - 1)][column]) * kept;
+          unscaled(windows_.ahead[pair.issue + pair.lead][column], windows_.layout.ahead[column]) - start;
+    }
+    for (const std::size_t column : context_levels_) {
+      *out++ = gain * unscaled(windows_.context[pair.issue][column], windows_.layout.context[column]) - start;
+    }
+    return out;
+  }
+
+  /// Each input's last value and recent changes, and the first input's lags.
+  void fill_history(std::size_t issue, std::span<const float> present, float* out) const {
+    const std::span latest = windows_.history[issue];
+    for (std::size_t column = 0; column < latest.size(); ++column) {
+      const float kept = present[windows_.layout.history[column].sensor];
+      *out++ = latest[column] * kept;
+      for (const std::size_t span : kChangeSpans) {
+        *out++ = (latest[column] - windows_.history[issue - std::min(span, lags())][column]) * kept;
+      }
+    }
+    for (std::size_t lag = 1; lag <= lags(); ++lag) {
+      *out++ = windows_.history[issue - lag][0];
     }
   }
-  for (std::size_t lag = 1; lag < std::min(windows.window, kMaxLags); ++lag) {
-    *out++ = windows.history[pair.issue - lag][0];
-  }
-}
+
+  const WindowSet& windows_;
+  std::vector<std::size_t> ahead_levels_;
+  std::vector<std::size_t> context_levels_;
+};
 
 std::vector<Pair> group_examples(const WindowSet& windows, std::size_t group, Role role,
                                  std::mt19937_64& random) {
@@ -67,13 +122,14 @@ Table make_table(const WindowSet& windows, std::size_t group, Role role, const L
                  const Tabular* earlier) {
   std::mt19937_64 random(lesson.seed + group);
   const std::vector<Pair> pairs = group_examples(windows, group, role, random);
-  Table table{.width = row_width(windows.layout, windows.window)};
+  const Rows rows(windows);
+  Table table{.width = rows.width()};
   table.rows.resize(pairs.size() * table.width);
   std::vector<float> present;
   for (const Pair pair : pairs) {
     present.assign(windows.present[pair.issue].begin(), windows.present[pair.issue].end());
     drop_sensors(present, role == Role::kTraining ? lesson.sensor_dropout : 0, random);
-    fill_row(windows, pair, present, &table.rows[table.size() * table.width]);
+    rows.fill(pair, present, &table.rows[table.size() * table.width]);
     table.targets.push_back(windows.wanted_output(pair));
     table.weights.push_back(std::pow(windows.target(pair).scale / 1000, 2.0F));
   }
@@ -87,15 +143,13 @@ Table make_table(const WindowSet& windows, std::size_t group, Role role, const L
 
 }  // namespace
 
-std::size_t row_width(const features::Layout& layout, std::size_t window) {
-  return layout.ahead.size() + layout.context.size() + layout.sensors +
-         layout.history.size() * (1 + kChangeSpans.size()) + std::min(window, kMaxLags);
-}
+std::size_t row_width(const WindowSet& windows) { return Rows(windows).width(); }
 
 std::string group_name(std::size_t group) { return fmt::format("group{}", group); }
 
 std::vector<float> Tabular::predict(const WindowSet& windows, std::span<const Pair> pairs) const {
-  const std::size_t width = row_width(windows.layout, windows.window);
+  const Rows maker(windows);
+  const std::size_t width = maker.width();
   std::vector<float> outputs(pairs.size());
   parallel_for((pairs.size() + kBatch - 1) / kBatch, [&](std::size_t batch) {
     std::vector<std::vector<std::size_t>> groups(lead_group(windows.leads) + 1);
@@ -107,7 +161,7 @@ std::vector<float> Tabular::predict(const WindowSet& windows, std::span<const Pa
       for (std::span rest = groups[group]; !rest.empty();) {
         const std::size_t count = std::min(kBlock, rest.size());
         for (std::size_t row = 0; row < count; ++row) {
-          fill_row(windows, pairs[rest[row]], windows.present[pairs[rest[row]].issue], &rows[row * width]);
+          maker.fill(pairs[rest[row]], windows.present[pairs[rest[row]].issue], &rows[row * width]);
         }
         std::array<float, kBlock> block{};
         add_outputs(group, rows.data(), std::span(block).first(count));

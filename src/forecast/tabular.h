@@ -12,7 +12,7 @@
 
 namespace heliocast::forecast {
 
-std::size_t row_width(const features::Layout& layout, std::size_t window);
+std::size_t row_width(const features::WindowSet& windows);
 
 /// The examples of one group of leads and one role.
 struct Table {

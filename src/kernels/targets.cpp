@@ -2,6 +2,9 @@
 
 #include <fmt/ranges.h>
 #include <hwy/targets.h>
+#if HWY_ARCH_X86
+#include <pmmintrin.h>
+#endif
 
 #include "heliocast/core/error.h"
 #include "heliocast/core/parallel.h"
@@ -18,9 +21,20 @@ const std::vector<std::int64_t>& runnable_targets() {
 
 }  // namespace
 
+#if HWY_ARCH_X86
+FlushDenormals::FlushDenormals() : saved_(_mm_getcsr()) {
+  _mm_setcsr(saved_ | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
+}
+FlushDenormals::~FlushDenormals() { _mm_setcsr(saved_); }
+#else
+FlushDenormals::FlushDenormals() = default;
+FlushDenormals::~FlushDenormals() = default;
+#endif
+
 void run_tasks(std::size_t count, const std::function<void(std::size_t)>& task) {
   const int threads = thread_budget();
   if (threads == 1 || count == 1) {
+    const FlushDenormals flush;
     for (std::size_t index = 0; index < count; ++index) {
       task(index);
     }
@@ -28,6 +42,7 @@ void run_tasks(std::size_t count, const std::function<void(std::size_t)>& task) 
   }
 #pragma omp parallel for num_threads(threads) schedule(static)
   for (std::size_t index = 0; index < count; ++index) {
+    const FlushDenormals flush;
     task(index);
   }
 }

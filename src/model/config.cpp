@@ -190,6 +190,7 @@ nn::TrainingOptions read_training(const Json& json) {
           .learning_rate = key("learning_rate").number(1e-8, 1e30),
           .schedule = key("schedule").choice<nn::Schedule>({"constant", "one_cycle"}),
           .l2 = key("l2").number(0.0, 1.0),
+          .weight_decay = key("weight_decay").number(0.0, 100.0),
           .first_lead_weight = static_cast<float>(key("first_lead_weight").number(0.01, 1e4))};
 }
 

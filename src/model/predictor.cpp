@@ -60,7 +60,8 @@ std::vector<std::string> missing_inputs(const WindowSet& windows, std::span<cons
   for (const features::Input& input : windows.layout.history) {
     if (std::ranges::any_of(issues,
                             [&](std::size_t issue) { return windows.present[issue][input.sensor] == 0; })) {
-      names.push_back(input.name);
+      const std::string_view columns = features::columns_behind(input.name);
+      names.emplace_back(columns.substr(0, columns.find(", or")));
     }
   }
   return names;

@@ -1,5 +1,6 @@
 #include "nn/adam.h"
 
+#include <ATen/ops/_foreach_mul.h>
 #include <ATen/ops/_fused_adam.h>
 #include <ATen/ops/zeros_like.h>
 #include <fmt/format.h>
@@ -21,7 +22,7 @@ Adam::Adam(const Parameters& parameters, double l2) : l2_(l2) {
   steps_ = means_[0].new_zeros({});
 }
 
-void Adam::step(const Tensor& outputs, const Tensor& d_outputs, double learning_rate) {
+void Adam::step(const Tensor& outputs, const Tensor& d_outputs, double learning_rate, double decay) {
   std::vector<Tensor> gradients = torch::autograd::grad({outputs}, tensors_, {d_outputs});
   for (Tensor& gradient : gradients) {
     gradient = gradient.contiguous();  // The fused operator reads plain memory.
@@ -34,6 +35,9 @@ void Adam::step(const Tensor& outputs, const Tensor& d_outputs, double learning_
                      std::vector(count, steps_), learning_rate, /*beta1=*/0.9, /*beta2=*/0.999, l2,
                      /*eps=*/1e-8, /*amsgrad=*/false, /*maximize=*/false);
   };
+  if (decay > 0) {
+    at::_foreach_mul_(at::TensorList(tensors_).slice(0, weights_), 1 - decay);
+  }
   update(0, weights_, l2_);
   update(weights_, tensors_.size() - weights_, 0);
 }

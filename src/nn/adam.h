@@ -12,8 +12,9 @@ class Adam {
  public:
   Adam(const Parameters& parameters, double l2);
 
-  /// One step down the gradient that `d_outputs` gives to `outputs`.
-  void step(const Tensor& outputs, const Tensor& d_outputs, double learning_rate);
+  /// One step down the gradient that `d_outputs` gives to `outputs`. The weights also lose the share `decay`,
+  /// apart from the gradient (Loshchilov and Hutter 2019).
+  void step(const Tensor& outputs, const Tensor& d_outputs, double learning_rate, double decay);
 
   [[nodiscard]] forecast::Arrays save() const;
   void restore(const forecast::Arrays& arrays);

@@ -66,6 +66,7 @@ std::vector<float> TorchNetwork::predict(const Resident& data, std::span<const P
   const auto batches = batches_of(pairs, batch_size(device_));
   parallel_for(batches.size(), [&](std::size_t index) {
     at::init_num_threads();
+    const kernels::FlushDenormals flush;
     const c10::NoGradGuard no_gradients;
     const forecast::Array result = to_array(forward(pass_, Batch(data, batches[index])));
     std::ranges::copy(result.values, &outputs[(batches[index].data() - pairs.data()) * outputs_]);

@@ -19,6 +19,10 @@ using forecast::Arrays;
 constexpr std::size_t kLeadsPerWindow = 24;  // More leads than this are sampled.
 constexpr double kWarmUp = 0.15;             // The share of a cycle in which the learning rate rises.
 constexpr float kQuantileWeight = 0.02F;     // Of the pinball loss, beside half the squared error.
+// Weight decay is as stated for an epoch of the first many steps. Less data gets more of it, down to the
+// second many.
+constexpr double kTypicalSteps = 250;
+constexpr double kFewSteps = 25;
 constexpr std::chrono::seconds kSaveEvery{3};
 
 /// Trains one network. Each epoch's random numbers come from the seed and its number, so training can resume
@@ -48,6 +52,7 @@ class Trainer {
   }
 
   TrainedNetwork run() {
+    const kernels::FlushDenormals flush;
     resume();
     auto saved = std::chrono::steady_clock::now();
     for (bool going = true; going && !finished();) {
@@ -56,8 +61,7 @@ class Trainer {
         break;
       }
       going = lesson_.supervision.report(record(training_rmse));
-      if (const auto now = std::chrono::steady_clock::now();
-          now - saved > kSaveEvery || (finished() && ever_saved_)) {
+      if (const auto now = std::chrono::steady_clock::now(); now - saved > kSaveEvery || finished()) {
         save();
         saved = now;
       }
@@ -107,7 +111,10 @@ class Trainer {
       const double done = (epochs_done() + static_cast<double>(index) / batches.size()) / options_.epochs;
       const Batch batch(data_, batches[index], lesson_.sensor_dropout, &random);
       const Tensor outputs = network_.forward(pass, batch);
-      adam_.step(outputs, loss_gradient(outputs.detach(), batch, squares), learning_rate(done));
+      const double rate = learning_rate(done);
+      const double decay =
+          rate * options_.weight_decay * kTypicalSteps / std::max<double>(batches.size(), kFewSteps);
+      adam_.step(outputs, loss_gradient(outputs.detach(), batch, squares), rate, std::min(decay, 0.5));
     }
     return typical_scale_ * std::sqrt(squares.item<double>() / batches.size());
   }
@@ -191,7 +198,6 @@ class Trainer {
     forecast::put_under(state, "best", result_.arrays);
     forecast::put_under(state, "adam", adam_.save());
     lesson_.supervision.save_state(lesson_.member, state);
-    ever_saved_ = true;
   }
 
   void resume() {
@@ -211,7 +217,6 @@ class Trainer {
     network_.arrays().restore(forecast::take_under(state, "latest"));
     adam_.restore(forecast::take_under(state, "adam"));
     result_.arrays = forecast::take_under(state, "best");
-    ever_saved_ = true;
     if (lesson_.supervision.on_part) {
       lesson_.supervision.on_part(fmt::format("{}: resumed after epoch {}", lesson_.member, epochs_done()),
                                   finished() ? 1.0 : static_cast<double>(epochs_done()) / options_.epochs);
@@ -230,7 +235,6 @@ class Trainer {
   TrainedNetwork result_;
   float least_ = INFINITY;
   int best_epoch_ = 0;
-  bool ever_saved_ = false;
 };
 
 }  // namespace

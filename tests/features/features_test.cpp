@@ -18,15 +18,15 @@ using testing::weather;
 const std::vector<std::string> kAll{"ghi",
                                     "dni",
                                     "dhi",
-                                    "dni_index",
-                                    "dhi_index",
+                                    "dni_deficit",
+                                    "diffuse_fraction",
                                     "temp_air",
                                     "temp_dew",
                                     "relative_humidity",
                                     "temp_wet_bulb",
                                     "clearness_index",
                                     "clear_sky_index",
-                                    "soft_index",
+                                    "index_deficit",
                                     "volatility",
                                     "solar_zenith",
                                     "cos_zenith",
@@ -129,7 +129,7 @@ TEST(Selection, RefusesLookAheadAndUnknownNames) {
               refuses("features.ahead", "'dni' is observed"));
   EXPECT_THAT([] { select_features({.inputs = {"ghi"}, .known_columns = {"ghi"}}); },
               refuses("known_columns", "'ghi'"));
-  EXPECT_THAT([] { select_features({.inputs = {"cloud"}}); }, refuses("'cloud'", "soft_index"));
+  EXPECT_THAT([] { select_features({.inputs = {"cloud"}}); }, refuses("'cloud'", "index_deficit"));
 }
 
 TEST(Selection, PhysicsOffLeavesNothingThatDependsOnLatitude) {

@@ -200,7 +200,7 @@ TEST(Forecasts, AreSkilfulCalibratedAndPhysical) {
   }
   std::erase_if(series.columns, [](const auto& column) { return column.first != "ghi"; });
   EXPECT_LT(rmse(hindcast(model, series, {}, kCpu)), 1.08 * rmse(table, "cliper"));
-  EXPECT_THAT(latest(model, series).missing_inputs, ::testing::Contains("dni_index"));
+  EXPECT_THAT(latest(model, series).missing_inputs, ::testing::Contains("dni"));
 }
 
 TEST(Forecasts, WorkAtFiveMinuteSteps) {

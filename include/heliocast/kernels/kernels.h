@@ -17,6 +17,19 @@ std::vector<std::string> instruction_sets();
 /// Holds the kernels to one of them. Throws InputError for any other name.
 void use_instruction_set(const std::string& name);
 
+/// While it lives, this thread takes denormal numbers as zero. An L2 penalty drives unused weights down among
+/// them, where x86 arithmetic is several times slower.
+class FlushDenormals {
+ public:
+  FlushDenormals();
+  FlushDenormals(const FlushDenormals&) = delete;
+  FlushDenormals& operator=(const FlushDenormals&) = delete;
+  ~FlushDenormals();
+
+ private:
+  [[maybe_unused]] unsigned saved_ = 0;
+};
+
 enum class Precision {
   kAuto,  ///< bf16 products with fp32 sums where the processor has them, and otherwise fp32.
   kFloat32

@@ -16,7 +16,7 @@ struct SiteForecast {
   std::string source = "model";  ///< Or the fallback's name.
   std::string problem;           ///< Why it fell back.
   std::optional<Time> last_reading;         ///< The end of the last usable interval, up to the issue time.
-  std::vector<std::string> missing_inputs;  ///< Optional features that dropped out of some window.
+  std::vector<std::string> missing_inputs;  ///< Optional columns that dropped out of some window.
 };
 
 /// The rows that one forecast can depend on, and its targets.

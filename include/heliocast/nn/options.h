@@ -35,6 +35,7 @@ struct TrainingOptions {
   double learning_rate = 0;
   Schedule schedule{};
   double l2 = 0;
+  double weight_decay = 0;
   float first_lead_weight = 1;
 };
 
