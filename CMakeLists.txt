@@ -30,7 +30,7 @@ heliocast_module(workflow PUBLIC heliocast_model heliocast_report heliocast_sear
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(heliocast ${cli_sources})
 heliocast_warnings(heliocast)
-target_link_libraries(heliocast PRIVATE heliocast_workflow CLI11::CLI11)
+target_link_libraries(heliocast PRIVATE heliocast_workflow heliocast_kernels CLI11::CLI11)
 set_target_properties(heliocast PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 set_source_files_properties(src/core/version.cpp PROPERTIES
   COMPILE_DEFINITIONS HELIOCAST_VERSION="${PROJECT_VERSION}")

@@ -18,5 +18,5 @@ ruff check --quiet scripts
 mypy scripts
 files '*.cpp' | xargs -0 -n 4 -P "$(nproc)" "$toolchain/lint/bin/clang-tidy" --quiet -p build \
   --extra-arg=-w --extra-arg=-Wno-unknown-warning-option --extra-arg="--gcc-toolchain=$toolchain/env" \
-  --extra-arg=-DHWY_COMPILE_ONLY_STATIC
+  --extra-arg="-isystem$toolchain/env/include" --extra-arg=-DHWY_COMPILE_ONLY_STATIC
 echo "Lint passed"

@@ -1,5 +1,6 @@
 #include <climits>
 #include <csignal>
+#include <cstdlib>
 #include <exception>
 
 #include <malloc.h>
@@ -9,6 +10,7 @@
 #include "cli/commands.h"
 #include "heliocast/core/error.h"
 #include "heliocast/core/version.h"
+#include "heliocast/kernels/kernels.h"
 
 namespace heliocast::cli {
 namespace {
@@ -26,6 +28,9 @@ void prepare_process() {
   mallopt(M_TRIM_THRESHOLD, INT_MAX);
   spdlog::set_default_logger(spdlog::stderr_color_mt("heliocast"));
   spdlog::set_pattern("%^%l%$: %v");
+  if (const char* name = std::getenv("HELIOCAST_ISA")) {
+    kernels::use_instruction_set(name);
+  }
 }
 
 int run(int argc, char** argv) {

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cmath>
 #include <cstring>
+#include <optional>
 #include <random>
 #include <system_error>
 
@@ -27,14 +28,30 @@ void check(bool succeeded, const fs::path& path) {
   }
 }
 
+/// Such a name may lead to a log file, which is to be written on and never replaced.
+std::optional<int> named_descriptor(const fs::path& path) {
+  if (path.empty() || path == "-" || path == "/dev/stdout") {
+    return STDOUT_FILENO;
+  }
+  if (path.parent_path() == "/dev/fd" || path.parent_path() == "/proc/self/fd") {
+    const std::string name = path.filename();
+    int number = -1;
+    std::from_chars(name.data(), name.data() + name.size(), number);
+    return number;
+  }
+  return path == "/dev/stderr" ? std::optional(STDERR_FILENO) : std::nullopt;
+}
+
 }  // namespace
 
 Output::Output(const fs::path& path) : path_(path) {
   struct stat old{};
   const bool exists = stat(path.c_str(), &old) == 0;
-  if (path.empty() || path == "-" || path == "/dev/stdout") {
-    path_ = "standard output";
-    descriptor_ = dup(STDOUT_FILENO);
+  if (const std::optional<int> inherited = named_descriptor(path)) {
+    path_ = *inherited == STDOUT_FILENO ? "standard output" : path;
+    descriptor_ = dup(*inherited);
+  } else if (!path.has_filename()) {
+    errno = EISDIR;
   } else if (exists && !S_ISREG(old.st_mode)) {
     descriptor_ = open(path.c_str(), O_WRONLY | O_CLOEXEC);
   } else {

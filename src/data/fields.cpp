@@ -44,6 +44,20 @@ void check_stated_names(const Headers& headers, std::span<const std::string> ext
   }
 }
 
+/// The fields after the first `observed` may be read past the issue time, so none may be an observation.
+void refuse_observations_ahead(std::span<const Field> fields, std::size_t observed, const Layout& layout,
+                               const std::string& file) {
+  for (const Field& extra : fields.subspan(observed)) {
+    const auto same = std::ranges::find(fields, extra.column, &Field::column);
+    if (same - fields.begin() < static_cast<std::ptrdiff_t>(observed)) {
+      throw InputError(
+          "{}: column {} is read as the observed {}, so it cannot be known in advance; take it out of "
+          "features.known_columns, or name the observed column with --column",
+          file, shown(layout.names[extra.column]), same->name);
+    }
+  }
+}
+
 }  // namespace
 
 int stated_column(const Layout& layout, std::string_view name, std::string_view header,
@@ -98,7 +112,9 @@ std::vector<Field> choose_fields(const Layout& layout, const Description& descri
       choose(each.name);
     }
   }
+  const std::size_t observed = fields.size();
   std::ranges::for_each(extra_columns, choose);
+  refuse_observations_ahead(fields, observed, layout, file);
   if (fields[0].column == listed_column(layout, description.settings.headers, quantity::kGhi)) {
     fields[0].addend = description.ghi_addend;
   }

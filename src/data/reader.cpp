@@ -184,6 +184,9 @@ std::size_t count_missing(const Column& column) {
 
 Reading read_site(const Source& source, const ReadOptions& options) {
   check_step(options.step);
+  if (!source.problem.empty()) {
+    throw InputError("{}", source.problem);
+  }
   std::optional<Record> record;
   for (const std::filesystem::path& path : source.files) {
     Table table(path);

@@ -109,7 +109,7 @@ std::vector<fs::path> matching_files(const fs::path& folder, std::string pattern
 }
 
 /// A site may take several lines, one for each file.
-void add_line(Source& site, const Cells& cells, const ListColumns& columns, const fs::path& folder) {
+void add_settings(Source& site, const Cells& cells, const ListColumns& columns) {
   ReadSettings settings = read_settings(cells, columns);
   settings.fill_from(site.stated);
   site.stated.fill_from(settings);
@@ -117,8 +117,6 @@ void add_line(Source& site, const Cells& cells, const ListColumns& columns, cons
     throw InputError("site {} is listed above with other settings; give each site a name of its own",
                      shown(site.name));
   }
-  std::ranges::move(matching_files(folder, std::string(cell_at(cells, columns.file))),
-                    std::back_inserter(site.files));
 }
 
 }  // namespace
@@ -135,16 +133,18 @@ std::vector<Source> read_site_list(const fs::path& path) {
         (name.starts_with('#') && !has_file)) {
       continue;
     }
+    if (name.empty() || !has_file) {
+      throw InputError("{}: line {}: needs both a site and a file", table.name(), table.line());
+    }
     refuse_extra_numbers(table, columns.count);
+    const auto [place, is_new] = places.try_emplace(name, sites.size());
+    Source& site = is_new ? sites.emplace_back(Source{name}) : sites[place->second];
+    std::ranges::move(matching_files(path.parent_path(), std::string(cell_at(table.cells(), columns.file))),
+                      std::back_inserter(site.files));
     try {
-      if (name.empty() || !has_file) {
-        throw InputError("needs both a site and a file");
-      }
-      const auto [place, is_new] = places.try_emplace(name, sites.size());
-      add_line(is_new ? sites.emplace_back(Source{name}) : sites[place->second], table.cells(), columns,
-               path.parent_path());
+      add_settings(site, table.cells(), columns);
     } catch (const InputError& error) {
-      throw InputError("{}: line {}: {}", table.name(), table.line(), error.what());
+      site.problem = fmt::format("{}: line {}: {}", table.name(), table.line(), error.what());
     }
   }
   if (sites.empty()) {

@@ -62,7 +62,8 @@ features::Layout read_layout(const Json& json) {
                                 sensors,
                                 json.at("ghi_low"),
                                 json.at("ghi_high")};
-  require(!layout.history.empty() && sensors == std::ranges::max(layout.history, {}, &Input::sensor).sensor,
+  require(sensors < layout.history.size() &&
+              sensors == std::ranges::max(layout.history, {}, &Input::sensor).sensor,
           "the number of sensors is");
   require(-1e4 < layout.ghi_low && layout.ghi_low < layout.ghi_high && layout.ghi_high < 1e4,
           "the target's scaler is");

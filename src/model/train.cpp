@@ -2,6 +2,8 @@
 #include <cmath>
 #include <utility>
 
+#include <spdlog/spdlog.h>
+
 #include "heliocast/core/error.h"
 #include "heliocast/core/parallel.h"
 #include "heliocast/forecast/linear.h"
@@ -29,6 +31,27 @@ Period learning_period(const TimeSeries& series, const std::vector<Role>& roles)
           series.grid.time(roles.rend() - std::find_if(roles.rbegin(), roles.rend(), learns))};
 }
 
+/// Moves the validation rows into those after `seen`, where an earlier model has not trained.
+void validate_on_new_rows(std::vector<Role>& roles, const TimeSeries& series, Period seen,
+                          const features::SplitOptions& split) {
+  const Grid& grid = series.grid;
+  const std::size_t first_new = grid.rows_before(seen.until);
+  if (first_new == grid.rows_before(seen.from)) {
+    return;
+  }
+  const std::vector<Role> later = features::split_rows(series, {.from = seen.until}, split);
+  if (std::cmp_less(std::ranges::count(later, Role::kValidation), grid.rows_in(kDay))) {
+    spdlog::warn(
+        "{}: under a week of rows is new to the starting model, so validation uses rows that it has trained "
+        "on, "
+        "and will look too good",
+        series.site.name);
+    return;
+  }
+  std::ranges::replace(roles, Role::kValidation, Role::kTraining);
+  std::copy(later.begin() + first_new, later.end(), roles.begin() + first_new);
+}
+
 /// Fits a site's constants. A site that the starting model knows keeps those that its weights were learned
 /// with.
 TrainingFrame prepare_site(const Config& config, const data::Reading& reading, const TrainOptions& options,
@@ -47,6 +70,9 @@ TrainingFrame prepare_site(const Config& config, const data::Reading& reading, c
   std::vector<Role> roles = features::split_rows(series, {}, rest);
 
   const SiteProfile* known = options.start == nullptr ? nullptr : options.start->find(series.site);
+  if (known != nullptr) {
+    validate_on_new_rows(roles, series, known->trained, rest);
+  }
   const auto trains = [&](std::size_t row) { return roles[row] == Role::kTraining; };
   profile = {series.site,
              reading.settings,

@@ -4,7 +4,7 @@
 
 #include <ATen/Context.h>
 #include <ATen/TensorOperators.h>
-#include <fmt/format.h>
+#include <spdlog/spdlog.h>
 
 #include "nn/adam.h"
 #include "nn/torch_network.h"
@@ -105,6 +105,10 @@ class Trainer {
     const std::vector<Pair> pairs =
         forecast::examples(windows_, order, Role::kTraining, kLeadsPerWindow, random);
     const auto batches = batches_of(pairs, options_.batch);
+    if (spdlog::should_log(spdlog::level::debug)) {
+      spdlog::debug("{} epoch {}: training on {} windows", lesson_.member, epochs_done() + 1,
+                    batches_of(pairs, 1).size());
+    }
     const Pass pass = training_pass(random);
     const Tensor squares = levels_.new_zeros({1});
     for (std::size_t index = 0; index < batches.size() && !lesson_.supervision.stopping(); ++index) {

@@ -31,6 +31,7 @@ Checkpoints::Checkpoints(std::filesystem::path path, const model::Config& config
                          std::span<const data::Reading> sites, const model::TrainOptions& options)
     : path_(std::move(path)), file_{{{kIdentityKey, identity(config, sites, options)}}, {}} {
   file_.arrays = read_own();
+  resumed_ = !file_.arrays.empty();
 }
 
 forecast::Arrays Checkpoints::read_own() const {
@@ -56,10 +57,11 @@ void Checkpoints::save(const std::string& member, const forecast::Arrays& state)
   write_output(path_, forecast::encode(file_));
 }
 
-void Checkpoints::discard() {
+bool Checkpoints::discard() {
   if (!read_own().empty()) {
     std::filesystem::remove(path_);
   }
+  return resumed_;
 }
 
 }  // namespace heliocast::workflow

@@ -19,14 +19,15 @@ class Checkpoints {
 
   [[nodiscard]] forecast::Arrays load(const std::string& member);
   void save(const std::string& member, const forecast::Arrays& state);
-  /// Removes the file, unless another training has since taken the path.
-  void discard();
+  /// Removes the file, unless another training has since taken the path. True if this training was resumed.
+  bool discard();
 
  private:
   [[nodiscard]] forecast::Arrays read_own() const;
 
   std::filesystem::path path_;
   forecast::ArrayFile file_;
+  bool resumed_;
   std::mutex mutex_;
 };
 

@@ -10,7 +10,7 @@
 namespace heliocast::workflow {
 namespace {
 
-constexpr std::size_t kSitesInBatch = 64;
+constexpr std::size_t kMostSitesInBatch = 64;
 constexpr std::size_t kLinesInBlock = 8192;
 
 class Run {
@@ -36,23 +36,22 @@ class Run {
   }
 
   void latest(Output& output) {
-    write_lines(output, (sites_.size() + kSitesInBatch - 1) / kSitesInBatch, 1,
-                [&](std::string& text, std::size_t batch) {
-                  std::vector<model::Excerpt> excerpts;
-                  std::vector<std::size_t> owners;
-                  for (std::size_t site = batch * kSitesInBatch;
-                       site < std::min((batch + 1) * kSitesInBatch, sites_.size()); ++site) {
-                    if (std::optional<model::Excerpt> excerpt = latest_rows(site)) {
-                      excerpts.push_back(std::move(*excerpt));
-                      owners.push_back(site);
-                    }
-                  }
-                  const std::vector<model::SiteForecast> forecasts = predictor_.latest(std::move(excerpts));
-                  for (std::size_t index = 0; index < forecasts.size(); ++index) {
-                    statuses_[owners[index]].take(forecasts[index]);
-                    ForecastLines(forecasts[index], options_.data.period).append(text, 0);
-                  }
-                });
+    const std::size_t size = std::min(kMostSitesInBatch, sites_.size() / thread_budget() + 1);
+    write_lines(output, (sites_.size() + size - 1) / size, 1, [&](std::string& text, std::size_t batch) {
+      std::vector<model::Excerpt> excerpts;
+      std::vector<std::size_t> owners;
+      for (std::size_t site = batch * size; site < std::min((batch + 1) * size, sites_.size()); ++site) {
+        if (std::optional<model::Excerpt> excerpt = latest_rows(site)) {
+          excerpts.push_back(std::move(*excerpt));
+          owners.push_back(site);
+        }
+      }
+      const std::vector<model::SiteForecast> forecasts = predictor_.latest(std::move(excerpts));
+      for (std::size_t index = 0; index < forecasts.size(); ++index) {
+        statuses_[owners[index]].take(forecasts[index]);
+        ForecastLines(forecasts[index], options_.data.period).append(text, 0);
+      }
+    });
   }
 
   [[nodiscard]] const std::vector<SiteStatus>& statuses() const { return statuses_; }
@@ -64,11 +63,12 @@ class Run {
     try {
       work();
     } catch (const InputError& error) {
+      const data::Source& source = sites_[site];
+      statuses_[site].site = source.name.empty() ? source.files[0].stem().string() : source.name;
+      statuses_[site].problem = error.what();
       if (options_.data.site_list.empty()) {
         throw;
       }
-      statuses_[site].site = sites_[site].name;
-      statuses_[site].problem = error.what();
     }
   }
 
@@ -147,20 +147,22 @@ bool write_forecasts(const ForecastOptions& options) {
     status.emplace(options.status);
   }
   output.preface(forecast_header(model.config.levels));
-  options.all ? run.every_window(output) : run.latest(output);
-  log_statuses(run.statuses(), !options.all);
-  if (status) {
-    status->write(status_json(run.statuses()));
-  }
-  const auto commit_status = [&] { status ? status->commit() : void(); };
+  const auto write_status = [&] {
+    if (status) {
+      status->write(status_json(run.statuses()));
+      status->commit();
+    }
+  };
   try {
+    options.all ? run.every_window(output) : run.latest(output);
+    log_statuses(run.statuses(), !options.all, !options.all && !options.issue);
     require_some_forecast(options, model.config, run.statuses());
   } catch (const InputError&) {
-    commit_status();  // It says why.
+    write_status();  // An older one must not go on saying that all is well.
     throw;
   }
   output.commit();
-  commit_status();
+  write_status();
   return std::ranges::all_of(run.statuses(), &std::string::empty, &SiteStatus::problem);
 }
 

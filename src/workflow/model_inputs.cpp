@@ -38,15 +38,14 @@ std::vector<data::Source> sources_for(const model::Model& model, const DataOptio
       return profile.site.name;
     };
     const std::string wanted = source.name.empty() ? source.files[0].stem().string() : source.name;
-    if (const auto known = std::ranges::find(model.sites, wanted, name); known != model.sites.end()) {
-      source.remembered = known->settings;
-    } else if (const data::ReadSettings& stated = source.stated; stated.latitude && stated.longitude) {
+    if (const data::ReadSettings& stated = source.stated; stated.latitude && stated.longitude) {
       // Another place's elevation and clock say nothing of this one's, but its files may well be of the same
       // kind.
-      const model::SiteProfile* here =
-          model.find({.latitude = *stated.latitude, .longitude = *stated.longitude});
+      const model::SiteProfile* here = model.find({wanted, *stated.latitude, *stated.longitude});
       source.remembered =
           here != nullptr ? here->settings : data::ReadSettings{.headers = model.sites[0].settings.headers};
+    } else if (const auto known = std::ranges::find(model.sites, wanted, name); known != model.sites.end()) {
+      source.remembered = known->settings;
     } else if (model.sites.size() == 1 && (source.name.empty() || sites.size() == 1)) {
       source.remembered = model.sites[0].settings;
     }

@@ -12,6 +12,8 @@
 namespace heliocast::workflow {
 namespace {
 
+constexpr Seconds kStale = 6 * kHour;
+
 double hours(Seconds duration) {
   return std::round(100 * std::chrono::duration<double>(duration) / kHour) / 100;
 }
@@ -53,7 +55,7 @@ void SiteStatus::take(const model::SiteForecast& forecast) {
   problem = problem.empty() ? forecast.problem : problem;
 }
 
-void log_statuses(std::span<const SiteStatus> statuses, bool live) {
+void log_statuses(std::span<const SiteStatus> statuses, bool live, bool from_last_reading) {
   const bool fleet = statuses.size() > 1;
   std::vector<Time> issues;
   for (const SiteStatus& status : statuses) {
@@ -61,6 +63,14 @@ void log_statuses(std::span<const SiteStatus> statuses, bool live) {
     if (status.issue_time) {
       issues.push_back(*status.issue_time);
     }
+  }
+  const Time stale = now() - kStale;
+  if (const auto old = std::ranges::count_if(issues, [&](Time issue) { return issue < stale; });
+      old > 0 && from_last_reading) {
+    spdlog::warn(
+        "the data{} ends more than {} ago, and the forecast starts there; --issue now forecasts from the "
+        "present",
+        fleet ? fmt::format(" of {} sites", old) : "", format_duration(kStale));
   }
   if (fleet && !issues.empty()) {
     const auto [oldest, newest] = std::ranges::minmax(issues);

@@ -23,8 +23,9 @@ struct SiteStatus {
   void take(const model::SiteForecast& forecast);
 };
 
-/// A line for each problem, and otherwise a summary of a fleet or the details of a single site.
-void log_statuses(std::span<const SiteStatus> statuses, bool live);
+/// A line for each problem, and otherwise a summary of a fleet or the details of a single site. A `live`
+/// forecast that is issued `from_last_reading` gets a warning if that is old.
+void log_statuses(std::span<const SiteStatus> statuses, bool live, bool from_last_reading);
 
 /// The text of `--status`.
 std::string status_json(std::span<const SiteStatus> statuses);

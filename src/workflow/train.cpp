@@ -118,13 +118,16 @@ int train(const TrainCommandOptions& options) {
       write_output(partial, model::serialize(trained->model));
     }
     spdlog::warn(
-        "interrupted; {}. Run the same command to resume",
-        keeps ? "the best weights so far are in " + partial.string() : "no weights were ready to keep");
+        "interrupted; {}{}",
+        keeps ? "the best weights so far are in " + partial.string() : "no weights were ready to keep",
+        fs::exists(state) ? ". Run the same command to resume" : "");
     return caught_signal;
   }
   output.write(model::serialize(trained->model));
   output.commit();
-  checkpoints.discard();
+  if (checkpoints.discard() && partial != options.init) {
+    fs::remove(partial);
+  }
   log_result(*trained, options.output);
   return 0;
 }

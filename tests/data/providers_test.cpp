@@ -200,7 +200,7 @@ TEST(SiteList, GivesEachSiteItsFilesAndSettings) {
 TEST(SiteList, ARefusalNamesTheLine) {
   const testing::TempDir folder;
   const auto list = [&](const std::string& text) {
-    return [&, text] { read_site_list(folder.write("list.csv", text)); };
+    return [&, text] { read_site(read_site_list(folder.write("list.csv", text))[0], {}); };
   };
   EXPECT_THAT(list("site,file,lat\na,a.csv,95\n"), refuses("list.csv", "line 2", "'95'"));
   EXPECT_THAT(list("site,file,label\na,a.csv,middle\n"), refuses("line 2", "'middle'"));

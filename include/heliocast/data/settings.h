@@ -40,6 +40,7 @@ struct Source {
   std::vector<std::filesystem::path> files;
   ReadSettings stated;      ///< From options or a site list. It wins over the files.
   ReadSettings remembered;  ///< From a model. It serves only where the files and `stated` are silent.
+  std::string problem;      ///< What is wrong with its line in a site list. Reading the site throws it.
 };
 
 struct ReadOptions {
