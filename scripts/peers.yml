@@ -13,3 +13,4 @@ dependencies:
   - lightgbm
   - statsmodels
   - pandas
+  - time

@@ -8,4 +8,4 @@ source "$(dirname "$0")/toolchain.sh"
 use_toolchain
 install_environment peers scripts/peers.yml
 build heliocast
-exec "$toolchain/peers/bin/python" "$@"
+PATH=$PATH:$toolchain/peers/bin exec "$toolchain/peers/bin/python" "$@"
