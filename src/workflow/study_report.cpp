@@ -1,6 +1,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include <spdlog/spdlog.h>
+
+#include "heliocast/core/error.h"
 #include "workflow/report_facts.h"
 #include "workflow/study_tasks.h"
 
@@ -47,7 +50,11 @@ void add_attention(report::Exhibits& exhibits, const StudyTasks& tasks, std::spa
     if (exhibits.attention.empty() && run.config.network.attention && exists(file)) {
       const TestData& test = tasks.group(task).tests[0];
       const Period period{test.scored.start, std::min(test.scored.end(), test.scored.start + kAttentionSpan)};
-      exhibits.attention = model::attention_map(model::load_model(file), test.series, period);
+      try {
+        exhibits.attention = model::attention_map(model::load_model(file), test.series, period);
+      } catch (const InputError& error) {
+        spdlog::warn("no attention map from {}", error.what());  // The verdicts need no model.
+      }
       exhibits.attention_of = tasks.plan().arms[task.arm].name;
     }
   }

@@ -112,6 +112,11 @@ TEST_F(Studies, AblateWritesResultsThatEvaluateReproduces) {
   EXPECT_EQ(scores["trained_rows"], 0);
   EXPECT_EQ(scores["scores"][0]["n"], results["n"]);
   EXPECT_NEAR(scores["scores"][0]["rmse"], kept["rmse"], 0.01);
+
+  for (const Json& arm : arms) {
+    fs::resize_file(dir_ / "s" / arm["runs"][0]["models"][0].get<std::string>(), 100);
+  }
+  EXPECT_EQ(succeeds(study("s") + Words{"--seeds", "2"}), out);
 }
 
 TEST_F(Studies, KilledShardedAndGrownStudiesGiveAnUnbrokenOnesNumbers) {
@@ -277,6 +282,15 @@ TEST_F(Studies, TuneStopsHopelessTrialsAndOutlivesFailedOnes) {
   EXPECT_THAT(
       outcomes("wild", R"({"key": "training.learning_rate", "low": 1e20, "high": 1e30, "log": true})"),
       AllOf(HasSubstr("failed"), HasSubstr("Trial 1 is the best")));
+}
+
+TEST_F(Studies, TuneMovesThePenaltyThatTheConfigUses) {
+  const auto table = [&](const std::string& config) {
+    return succeeds(Words{"tune", "-c", config, "-o", dir_ / config, "--trials", "1", "--leads", "1"} +
+                    kSample + kTiny);
+  };
+  EXPECT_THAT(table("default"), AllOf(HasSubstr("training.weight_decay"), Not(HasSubstr("training.l2"))));
+  EXPECT_THAT(table("paper"), AllOf(HasSubstr("training.l2"), Not(HasSubstr("training.weight_decay"))));
 }
 
 TEST_F(Studies, AblateGivesEachArmTheSameTuning) {
