@@ -1,8 +1,10 @@
 """The speed peer: heliocast's networks in PyTorch and ONNX Runtime. Run by scripts/benchmark.py, one job a process.
 
-Only the loop over batches is timed: start-up, reading, features and compiling are left out, which favours the peer.
+Only the loop over batches, with its share of validation, is timed:
+ start-up, reading, features and compiling are left out, which favours the peer.
 """
 
+import itertools
 import json
 import sys
 import tempfile
@@ -99,10 +101,18 @@ def windows_a_second(job: dict[str, Any]) -> float:
     else:
         step = (training_step if job["task"] == "train" else forecast_step)(network, job)
 
+    def repeat(action: Step, count: int) -> None:
+        for batch in itertools.islice(itertools.cycle(batches), count):
+            action(windows[batch], extras[batch])
+
     def run(count: int) -> float:
         start = time.perf_counter()
-        for index in range(count):
-            step(windows[batches[index % len(batches)]], extras[batches[index % len(batches)]])
+        repeat(step, count)
+        if job["task"] == "train":
+            split = model["config"]["split"]
+            share = split["validation"] / (1 - split["validation"] - split["test"])
+            repeat(forecast_step(network, job | {"compile": False}), int(count * share))
+            network.train()
         torch.get_device_module(device).synchronize()
         return (time.perf_counter() - start) / count
 

@@ -1,5 +1,6 @@
 #include <climits>
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <exception>
 
@@ -26,6 +27,7 @@ void prepare_process() {
   // KiB.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, INT_MAX);
+  mallopt(M_TOP_PAD, 64 << 20);  // What keeps the heaps of other threads.
   spdlog::set_default_logger(spdlog::stderr_color_mt("heliocast"));
   spdlog::set_pattern("%^%l%$: %v");
   if (const char* name = std::getenv("HELIOCAST_ISA")) {
@@ -54,19 +56,25 @@ int run(int argc, char** argv) {
   return 0;
 }
 
+int exit_code(int argc, char** argv) {
+  try {
+    prepare_process();
+    return run(argc, argv);
+  } catch (const InputError& error) {
+    spdlog::error(error.what());
+    return kBadInput;
+  } catch (const std::exception& error) {
+    spdlog::error(error.what());
+    return kFailed;
+  }
+}
+
 }  // namespace
 }  // namespace heliocast::cli
 
 int main(int argc, char** argv) {
-  using namespace heliocast;
-  try {
-    cli::prepare_process();
-    return cli::run(argc, argv);
-  } catch (const InputError& error) {
-    spdlog::error(error.what());
-    return cli::kBadInput;
-  } catch (const std::exception& error) {
-    spdlog::error(error.what());
-    return cli::kFailed;
-  }
+  const int code = heliocast::cli::exit_code(argc, argv);
+  // LibTorch's static destructors would add a quarter to the time of a live forecast.
+  std::fflush(nullptr);
+  std::_Exit(code);
 }

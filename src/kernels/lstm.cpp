@@ -1,9 +1,10 @@
-// A fused BiLSTM. Each step is one product, [x, 1, h] · [W_x; bias; W_h], whose columns are arranged so that
+// A fused BiLSTM. Each step is one product, [1, x, h] · [bias; W_x; W_h], whose columns are arranged so that
 // a tile holds all four gates of its units, and the cell is updated before the sums leave their registers.
 
 #include "kernels/targets.h"
 
 #include <array>
+#include <utility>
 
 #include "heliocast/core/parallel.h"
 
@@ -39,6 +40,46 @@ HWY_INLINE Vec tanh(Vec x) {
 /// The derivatives, from the functions' values.
 HWY_INLINE Vec sigmoid_slope(Vec y) { return hn::NegMulAdd(y, y, y); }
 HWY_INLINE Vec tanh_slope(Vec y) { return hn::NegMulAdd(y, y, hn::Set(kF, 1.0F)); }
+
+/// When every window is forecast, a row's inputs at one time are the next row's at the time before. This
+/// keeps the inputs' share of the sums for each such diagonal. Starting from it gives the very same bits as
+/// summing again.
+class Projections {
+ public:
+  Projections(size_t rows, const LstmShape& shape, size_t units)
+      : inputs_(shape.inputs),
+        sources_(rows + shape.steps),
+        fresh_(rows / kTileRows),
+        sums_(allocate<float>(sources_.size() * 4 * units)) {}
+
+  /// Says what a row's inputs are at this step. Rows come in order.
+  void offer(size_t row, size_t time, const float* x) {
+    const float* kept = std::exchange(sources_[row + time], x);
+    const bool differs = kept == nullptr || std::memcmp(x, kept, inputs_ * sizeof(float)) != 0;
+    fresh_[row / kTileRows] = differs || (row % kTileRows > 0 && fresh_[row / kTileRows]);
+  }
+
+  /// Puts the sums over the first `words` words into a new tile.
+  template <typename T>
+  HWY_INLINE void start(Tile<4>& tile, size_t row, size_t time, size_t unit, Left<T> left, const T* weights,
+                        size_t words) {
+    float* kept = sums_.get() + 4 * unit * sources_.size() + (row + time) * kPanel;
+    if (fresh_[row / kTileRows]) {
+      tile.add(left, weights, 0, words);
+      tile.each([=](size_t offset, size_t kind, Vec sum)
+                    HWY_ATTR { store(sum, kept + offset * kPanel + kind * kLanes); });
+    } else {
+      tile.each([=](size_t offset, size_t kind, Vec& sum)
+                    HWY_ATTR { sum = load(kept + offset * kPanel + kind * kLanes); });
+    }
+  }
+
+ private:
+  size_t inputs_;
+  std::vector<const float*> sources_;  ///< By diagonal: the inputs that its sums are of.
+  std::vector<bool> fresh_;            ///< By tile: whether this step must compute them.
+  Buffer<float> sums_;                 ///< [vector of units][diagonal][gate][lane]
+};
 
 /// One direction. Steps count in its own order of time. Methods that take rows may run side by side on
 /// different rows.
@@ -77,21 +118,27 @@ class Direction {
   void forward(size_t first, size_t last, const float* x, float* out) {
     std::fill(input(0, first), input(0, last), T{});
     std::fill(cell(0, first), cell(0, last), 0.0F);
+    const auto projections =
+        shape_.training ? nullptr : std::make_unique<Projections>(last - first, shape_, units_);
     for (size_t step = 0; step < shape_.steps; ++step) {
       for (size_t row = first; row < last; ++row) {
+        const float* from = x + place(step, std::min(row, shape_.batch - 1)) *
+                                    shape_.inputs;  // Padding repeats the last row.
         T* to = input(step, row);
-        const bool real = row < shape_.batch;
-        copy(real ? x + place(step, row) * shape_.inputs : x, real ? shape_.inputs : 0, to, shape_.inputs);
-        to[shape_.inputs] = hwy::ConvertScalarTo<T>(1.0F);
+        to[0] = hwy::ConvertScalarTo<T>(1.0F);
+        copy(from, shape_.inputs, to + 1, shape_.inputs);
         to[depth_] = T{};  // The other half of the last word.
+        if (projections) {
+          projections->offer(row - first, time(step), from);
+        }
       }
       for (size_t unit = 0; unit < units_; unit += kLanes) {
-        advance(step, unit, first, last, out);
+        advance(step, unit, first, last, projections.get(), out);
       }
     }
   }
 
-  void pack_backward() { pack_panels(arranged_weights().transposed()); }
+  void pack_backward() { pack_panels(arranged_weights().block(1, depth_ - 1, 0, gates()).transposed()); }
 
   /// Turns the saved gates into their gradients, from the last step to the first.
   void backward(size_t first, size_t last, const float* d_out, float* d_x) {
@@ -102,7 +149,7 @@ class Direction {
         differentiate(step, row, d_out);
       }
       const Left<T> left{gate(step, first), words, 1};
-      const size_t columns = step == 0 ? shape_.inputs : depth_;
+      const size_t columns = step == 0 ? shape_.inputs : depth_ - 1;
       for (size_t column = 0; column < columns; column += kPanel) {
         Sink sink{carried(first) + column, stride_ + units_};
         for (size_t word = 0; word < words; word += kChunkWords, sink = sink.accumulating()) {
@@ -140,15 +187,14 @@ class Direction {
     return cells_.get() + ((shape_.training ? step : 0) * rows_ + row) * units_;
   }
   T* gate(size_t step, size_t row) { return gates_.get() + (step * rows_ + row) * gates(); }
-  /// A row's gradients from the step after: of [x, 1, h], and at `stride_` of the cell.
+  /// A row's gradients from the step after: of [x, h], and at `stride_` of the cell.
   float* carried(size_t row) { return carried_.get() + row * (stride_ + units_); }
   T* panel(size_t column, size_t words) { return panels_.get() + column * words * kPerWord<T>; }
   [[nodiscard]] View<T> arranged_weights() const { return {weights_.get(), depth_, gates(), gates(), 1}; }
 
+  [[nodiscard]] size_t time(size_t step) const { return index_ == 0 ? step : shape_.steps - 1 - step; }
   /// The index of a step in a [batch][steps] array.
-  [[nodiscard]] size_t place(size_t step, size_t row) const {
-    return row * shape_.steps + (index_ == 0 ? step : shape_.steps - 1 - step);
-  }
+  [[nodiscard]] size_t place(size_t step, size_t row) const { return row * shape_.steps + time(step); }
 
   /// Where a step's state stands in the output, or null if it has no place there.
   template <typename Value>
@@ -166,8 +212,7 @@ class Direction {
     const size_t width = 4 * shape_.units;
     weight += index_ * (depth_ - 1) * width;
     for (size_t row = 0; row < depth_; ++row) {
-      Value* line = row == shape_.inputs ? bias + index_ * width
-                                         : weight + (row > shape_.inputs ? row - 1 : row) * width;
+      Value* line = row == 0 ? bias + index_ * width : weight + (row - 1) * width;
       for (size_t unit = 0; unit < units_; unit += kLanes) {
         for (size_t kind = 0; kind < 4; ++kind) {
           visit(line + kind * shape_.units + unit, shape_.units - unit,
@@ -185,7 +230,8 @@ class Direction {
   }
 
   /// One step of one vector of units.
-  HWY_NOINLINE void advance(size_t step, size_t unit, size_t first, size_t last, float* out) {
+  HWY_NOINLINE void advance(size_t step, size_t unit, size_t first, size_t last, Projections* projections,
+                            float* out) {
     const T* weights = panel(4 * unit, parts(depth_, kPerWord<T>));
     const size_t words =
         parts(step == 0 ? shape_.inputs + 1 : depth_, kPerWord<T>);  // The first state is zero.
@@ -199,30 +245,36 @@ class Direction {
     T* saved = shape_.training ? gate(step, 0) + 4 * unit : nullptr;
     const bool outputs = in_output(out, step, 0) != nullptr;
     for (size_t top = first; top < last; top += kTileRows) {
-      tile<4>(left.from(top, 0), weights, words,
-              [&](size_t offset, const Vec* sums) HWY_ATTR __attribute__((always_inline)) {
-                const size_t row = top + offset;
-                const Vec gates[] = {sigmoid(sums[0]), sigmoid(sums[1]), tanh(sums[2]), sigmoid(sums[3])};
-                const Vec c =
-                    hn::MulAdd(gates[1], load(old_cells + row * units), hn::Mul(gates[0], gates[2]));
-                const Vec h = hn::Mul(gates[3], tanh(c));
-                store(c, new_cells + row * units);
-                store(h, states + row * stride);
-                if (saved != nullptr) {
-                  HWY_UNROLL(4) for (size_t kind = 0; kind < 4; ++kind) {
-                    store(gates[kind], saved + 4 * row * units + kind * kLanes);
-                  }
-                }
-                if (outputs && row < shape_.batch) {
-                  store(h, in_output(out, step, row) + unit, shape_.units - unit);
-                }
-              });
+      Tile<4> tile;
+      size_t done = 0;
+      if (projections != nullptr) {
+        done = (shape_.inputs + 1) / kPerWord<T>;
+        projections->start(tile, top - first, time(step), unit, left.from(top, 0), weights, done);
+      }
+      tile.add(left.from(top, 0), weights, done, words);
+      HWY_UNROLL(8) for (size_t offset = 0; offset < kTileRows; ++offset) {
+        const size_t row = top + offset;
+        const Vec* sums = tile.sums[offset];
+        const Vec gates[] = {sigmoid(sums[0]), sigmoid(sums[1]), tanh(sums[2]), sigmoid(sums[3])};
+        const Vec c = hn::MulAdd(gates[1], load(old_cells + row * units), hn::Mul(gates[0], gates[2]));
+        const Vec h = hn::Mul(gates[3], tanh(c));
+        store(c, new_cells + row * units);
+        store(h, states + row * stride);
+        if (saved != nullptr) {
+          HWY_UNROLL(4) for (size_t kind = 0; kind < 4; ++kind) {
+            store(gates[kind], saved + 4 * row * units + kind * kLanes);
+          }
+        }
+        if (outputs && row < shape_.batch) {
+          store(h, in_output(out, step, row) + unit, shape_.units - unit);
+        }
+      }
     }
   }
 
   void differentiate(size_t step, size_t row, const float* d_out) {
     const float* from_output = in_output(d_out, step, row);
-    const float* d_states = carried(row) + shape_.inputs + 1;
+    const float* d_states = carried(row) + shape_.inputs;
     float* d_cells = carried(row) + stride_;
     const float* old_cells = cell(step, row);
     const float* new_cells = cell(step + 1, row);
@@ -250,7 +302,7 @@ class Direction {
   size_t index_;   ///< 0 runs forward in time, and 1 backward.
   size_t rows_;    ///< The batch, padded to whole tiles.
   size_t units_;   ///< Padded to whole vectors. The extra units have zero weights, so their states stay zero.
-  size_t depth_;   ///< Of [x, 1, h].
+  size_t depth_;   ///< Of [1, x, h].
   size_t stride_;  ///< Of a row of inputs.
   size_t slots_;   ///< Steps of inputs that are kept.
   Buffer<T> weights_;

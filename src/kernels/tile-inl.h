@@ -94,6 +94,30 @@ HWY_INLINE Vec pair_up(Vec first, Vec second) {
   return hn::BitCast(kF, hn::Or(hn::ShiftRight<16>(bits(first)), bits(second)));
 }
 
+/// A vector of words from the first `count` values, then zeros.
+template <typename T, typename From>
+HWY_INLINE Vec load_words(const From* from, size_t count) {
+  const hn::Repartition<T, Floats> values;
+  if constexpr (std::is_same_v<T, From>) {
+    return hn::BitCast(kF, hn::LoadN(values, from, std::min(count, kLanes * kPerWord<T>)));
+  } else {
+    const Vec upper = count > kLanes ? load(from + kLanes, count - kLanes) : hn::Zero(kF);
+    return hn::BitCast(kF, hn::OrderedDemote2To(values, load(from, count), upper));
+  }
+}
+
+/// log2(kLanes) perfect shuffles transpose a square.
+HWY_INLINE void transpose(Vec (&square)[kLanes]) {
+  HWY_UNROLL(4) for (size_t round = 1; round < kLanes; round *= 2) {
+    Vec next[kLanes];
+    HWY_UNROLL(8) for (size_t row = 0; row < kLanes / 2; ++row) {
+      next[2 * row] = hn::InterleaveWholeLower(kF, square[row], square[row + kLanes / 2]);
+      next[2 * row + 1] = hn::InterleaveWholeUpper(kF, square[row], square[row + kLanes / 2]);
+    }
+    HWY_UNROLL(16) for (size_t row = 0; row < kLanes; ++row) { square[row] = next[row]; }
+  }
+}
+
 /// Packs a [depth][width] matrix as [word][stride] words, with zeros up to a whole vector of columns.
 template <typename T, typename From>
 void pack(const View<From>& from, T* to, size_t stride) {
@@ -114,15 +138,21 @@ void pack(const View<From>& from, T* to, size_t stride) {
     }
     return;
   }
-  HWY_ALIGN T line[kLanes * kPerWord<T>];
-  for (size_t first = 0; first < words; first += kLanes) {
-    const size_t depth = first * kPerWord<T>;
-    for (size_t column = 0; column < round_up(from.columns, kLanes); ++column) {
-      const bool real = column < from.columns;
-      copy(from.data + (real ? column * from.column_stride : 0) + depth, real ? from.rows - depth : 0, line,
-           std::size(line));
-      for (size_t word = 0; word < std::min(kLanes, words - first); ++word) {
-        std::memcpy(out + (first + word) * stride + column, line + word * kPerWord<T>, sizeof(float));
+  for (size_t column = 0; column < from.columns; column += kLanes) {
+    for (size_t first = 0; first < words; first += kLanes) {
+      const size_t depth = first * kPerWord<T>;
+      Vec square[kLanes];
+      HWY_UNROLL(16) for (size_t lane = 0; lane < kLanes; ++lane) {
+        square[lane] =
+            column + lane < from.columns
+                ? load_words<T>(from.data + (column + lane) * from.column_stride + depth, from.rows - depth)
+                : hn::Zero(kF);
+      }
+      transpose(square);
+      HWY_UNROLL(16) for (size_t word = 0; word < kLanes; ++word) {
+        if (first + word < words) {
+          store(square[word], out + (first + word) * stride + column);
+        }
       }
     }
   }
@@ -151,30 +181,45 @@ HWY_INLINE Vec multiply_add(Vec a, Vec b, Vec sum) {
   }
 }
 
-/// One tile of left · panel. finish(row, sums) gets each row's vectors while they are still in registers.
-template <size_t kVectors, typename T, typename Finish>
-HWY_INLINE void tile(Left<T> left, const T* panel, size_t words, const Finish& finish) {
+/// Sums that stay in registers.
+template <size_t kVectors>
+struct Tile {
   Vec sums[kTileRows][kVectors];
-  HWY_UNROLL(8) for (auto& row : sums) {
-    HWY_UNROLL(4) for (Vec& sum : row) { sum = hn::Zero(kF); }
-  }
-  const auto* right = reinterpret_cast<const float*>(panel);
-  for (size_t word = 0; word < words; ++word, right += kPanel) {
-    Vec factors[kTileRows];
+
+  /// Calls visit(row, vector, sum) for each, unrolled.
+  template <typename Visit>
+  HWY_INLINE void each(const Visit& visit) {
     HWY_UNROLL(8) for (size_t row = 0; row < kTileRows; ++row) {
-      float factor = 0;
-      std::memcpy(&factor, left.from(row, word).data, sizeof factor);
-      factors[row] = hn::Set(kF, factor);
-    }
-    HWY_UNROLL(4) for (size_t vector = 0; vector < kVectors; ++vector) {
-      const Vec column = hn::Load(kF, right + vector * kLanes);
-      HWY_UNROLL(8) for (size_t row = 0; row < kTileRows; ++row) {
-        sums[row][vector] = multiply_add<T>(factors[row], column, sums[row][vector]);
+      HWY_UNROLL(4) for (size_t vector = 0; vector < kVectors; ++vector) {
+        visit(row, vector, sums[row][vector]);
       }
     }
   }
-  HWY_UNROLL(8) for (size_t row = 0; row < kTileRows; ++row) { finish(row, sums[row]); }
-}
+
+  HWY_INLINE Tile() {
+    each([](size_t, size_t, Vec& sum) HWY_ATTR { sum = hn::Zero(kF); });
+  }
+
+  /// Adds left · panel over the words from `first` up to `last`.
+  template <typename T>
+  HWY_INLINE void add(Left<T> left, const T* panel, size_t first, size_t last) {
+    for (size_t word = first; word < last; ++word) {
+      const float* right = reinterpret_cast<const float*>(panel) + word * kPanel;
+      Vec factors[kTileRows];
+      HWY_UNROLL(8) for (size_t row = 0; row < kTileRows; ++row) {
+        float factor = 0;
+        std::memcpy(&factor, left.from(row, word).data, sizeof factor);
+        factors[row] = hn::Set(kF, factor);
+      }
+      HWY_UNROLL(4) for (size_t vector = 0; vector < kVectors; ++vector) {
+        const Vec column = hn::Load(kF, right + vector * kLanes);
+        HWY_UNROLL(8) for (size_t row = 0; row < kTileRows; ++row) {
+          sums[row][vector] = multiply_add<T>(factors[row], column, sums[row][vector]);
+        }
+      }
+    }
+  }
+};
 
 /// Where a product goes: out = product + addend. The addend may be null, `out` itself, or one row with stride
 /// 0.
@@ -202,23 +247,31 @@ HWY_NOINLINE void multiply_panel(Left<T> left, size_t rows, const T* panel, size
     }
   }
   for (size_t first = 0; first < rows; first += kTileRows) {
-    tile<kVectors>(left.from(first, 0), panel, words,
-                   [&](size_t row, const Vec* sums) HWY_ATTR __attribute__((always_inline)) {
-                     if (first + row >= rows) {
-                       return;
-                     }
-                     const Sink to = sink.at(first + row, 0);
-                     HWY_UNROLL(4) for (size_t vector = 0; vector < kVectors; ++vector) {
-                       const size_t column = vector * kLanes;
-                       const size_t count = vector + 1 < kVectors ? kLanes : columns - column;
-                       store(to.addend == nullptr ? sums[vector]
-                                                  : hn::Add(sums[vector], load(to.addend + column, count)),
-                             to.out + column, count);
-                     }
-                   });
+    Tile<kVectors> tile;
+    tile.add(left.from(first, 0), panel, 0, words);
+    tile.each([&](size_t row, size_t vector, Vec sum) HWY_ATTR __attribute__((always_inline)) {
+      if (first + row < rows) {
+        const Sink to = sink.at(first + row, vector * kLanes);
+        const size_t count = vector + 1 < kVectors ? kLanes : columns - vector * kLanes;
+        store(to.addend == nullptr ? sum : hn::Add(sum, load(to.addend, count)), to.out, count);
+      }
+    });
   }
 }
 
+/// Asks for one of `slices` parts of a matrix whose rows lie too far apart for the processor to foresee.
+template <typename T>
+HWY_INLINE void prefetch(const View<T>& matrix, size_t slice, size_t slices) {
+  constexpr size_t kCacheLine = 64 / sizeof(T);
+  const View<T> lines = matrix.column_stride == 1 ? matrix : matrix.transposed();
+  for (size_t row = slice * lines.rows / slices; row < (slice + 1) * lines.rows / slices; ++row) {
+    for (size_t column = 0; column < lines.columns; column += kCacheLine) {
+      __builtin_prefetch(lines.data + row * lines.row_stride + column, /*rw=*/0, /*locality=*/2);
+    }
+  }
+}
+
+constexpr size_t kSliceRows = 12;   ///< Rows multiplied between one prefetch and the next.
 constexpr size_t kBlockRows = 384;  ///< The most rows that multiply_block takes: their chunk stays in L2.
 
 /// a · b on one thread, with operands rounded to T.
@@ -251,7 +304,16 @@ void multiply_block(const View<From>& a, const View<From>& b, Sink sink) {
     for (size_t column = 0; column < b.columns; column += kPanel) {
       const size_t width = std::min(kPanel, b.columns - column);
       pack(b.block(first, depth, column, width), panel, kPanel);
-      multiply_panel(left, a.rows, panel, width, words, sink.at(0, column));
+      // The next panel lies along this chunk of b, or at the start of the next one.
+      const size_t next_column = column + kPanel < b.columns ? column + kPanel : 0;
+      const size_t next_row = next_column > 0 ? first : first + depth;
+      const View<From> next = b.block(next_row, std::min(chunk, b.rows - next_row), next_column,
+                                      std::min(kPanel, b.columns - next_column));
+      for (size_t row = 0, slices = parts(a.rows, kSliceRows); row < a.rows; row += kSliceRows) {
+        prefetch(next, row / kSliceRows, slices);
+        multiply_panel(left.from(row, 0), std::min(kSliceRows, a.rows - row), panel, width, words,
+                       sink.at(row, column));
+      }
     }
   }
 }

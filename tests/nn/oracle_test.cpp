@@ -99,6 +99,18 @@ TEST_P(Kernels, BiLstmMatchesTorchLstm) {
   }
 }
 
+TEST_P(Kernels, OverlappingWindowsGiveTheBitsOfEachAlone) {
+  const Tensor windows = torch::randn({156, 21}).unfold(0, 7, 1).transpose(1, 2).contiguous();
+  windows[40][3] += 1;
+  const Tensor weight = torch::randn({2, 21 + 19, 76}) * 0.2;
+  const Tensor bias = torch::randn({2, 76});
+  const Tensor together = bilstm(pass_, windows, weight, bias, true);
+  for (std::int64_t window = 0; window < windows.size(0); ++window) {
+    ASSERT_TRUE(bilstm(pass_, windows.narrow(0, window, 1), weight, bias, true)[0].equal(together[window]))
+        << window;
+  }
+}
+
 TEST_P(Kernels, ProductsMatchTorchInEveryLayout) {
   for (int count = 0; count < 24; ++count) {
     const std::int64_t most = count < 4 ? 900 : 70;
