@@ -34,10 +34,10 @@ def cases() -> list[Case]:
     wide = settings("network.units=330", "network.filters=100", "features.window=12", "training.batch=250")
     both = [("paper", "no attention"), ("paper-attention", "attention")]
     return [
-        *(Case(f"Paper, {name}", ["-c", config], 4) for config, name in both),
+        *(Case(f"Paper, {name}", ["-c", config], 3) for config, name in both),
         Case("Default network", SMALL, 20),
-        *(Case(f"100 units, window 48, batch 64, {name}", ["-c", config, *narrow], 3) for config, name in both),
-        *(Case(f"330 units, window 12, batch 250, {name}", ["-c", config, *wide], 3) for config, name in both),
+        *(Case(f"100 units, window 48, batch 64, {name}", ["-c", config, *narrow], 2) for config, name in both),
+        *(Case(f"330 units, window 12, batch 250, {name}", ["-c", config, *wide], 2) for config, name in both),
         *(Case(f"AVX2, paper, {name}", ["-c", config], 1, AVX2) for config, name in both),
     ]
 
@@ -117,7 +117,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder that holds thar/")
     parser.add_argument("--only", default="", help="a regular expression for the cases' names, or 'live'")
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--seconds", type=float, default=2, help="how long each peer's loop is timed")
+    parser.add_argument("--seconds", type=float, default=1, help="how long each peer's loop is timed")
     parser.add_argument("--forecast-batch", type=int, default=256, help="the peers' batch for forecasts")
     parser.add_argument("--compile", action="store_true", help="also try torch.compile")
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
