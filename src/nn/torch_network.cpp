@@ -1,7 +1,6 @@
 #include "nn/torch_network.h"
 
 #include <mutex>
-#include <ranges>
 
 #include <ATen/Context.h>
 #include <ATen/Parallel.h>
@@ -65,18 +64,13 @@ std::vector<float> TorchNetwork::predict(const features::WindowSet& windows,
 std::vector<float> TorchNetwork::predict(const Resident& data, std::span<const Pair> pairs) const {
   std::vector<float> outputs(pairs.size() * outputs_);
   const auto batches = batches_of(pairs, batch_size(device_));
-  const auto run = [&](std::size_t index) {
+  parallel_for(batches.size(), [&](std::size_t index) {
     at::init_num_threads();
     const kernels::FlushDenormals flush;
     const c10::NoGradGuard no_gradients;
     const forecast::Array result = to_array(forward(pass_, Batch(data, batches[index])));
     std::ranges::copy(result.values, &outputs[(batches[index].data() - pairs.data()) * outputs_]);
-  };
-  if (device_.is_cpu()) {
-    parallel_for(batches.size(), run);
-  } else {  // A new thread would have no CUDA context, and nothing to gain.
-    std::ranges::for_each(std::views::iota(std::size_t{0}, batches.size()), run);
-  }
+  });
   return outputs;
 }
 
