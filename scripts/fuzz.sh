@@ -15,10 +15,12 @@ if [[ ! -f $fuzzer || ! $seconds =~ ^[1-9][0-9]*$ ]]; then
 fi
 use_toolchain
 install_environment lint scripts/lint.yml
+build build.ninja # For the embedded configs.
 
 listed() { sed -n "s|^// fuzz-$1: ||p" "$fuzzer"; }
 compiler="$toolchain/lint/bin/clang++ --gcc-toolchain=$toolchain/env -fsanitize=fuzzer,address,undefined"
-flags="-std=c++20 -O1 -gline-tables-only -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS -Iinclude -Isrc
+flags="-std=c++20 -O1 -gline-tables-only -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS -Iinclude -Isrc -Itests
+  -Ibuild/embedded -isystem $toolchain/env/include/eigen3 -DHWY_COMPILE_ONLY_STATIC
   -isystem $toolchain/env/include -DCSV_IO_NO_THREAD -DSPDLOG_COMPILED_LIB -DSPDLOG_FMT_EXTERNAL
   -DHELIOCAST_VERSION='\"fuzz\"'"
 
@@ -45,5 +47,5 @@ NINJA
 ninja -f "$out/build.ninja" -j "$(nproc)" >&2
 
 seeds=()
-[[ -d tests/fuzz/${name}_seeds ]] && seeds=("tests/fuzz/${name}_seeds")
+[[ -d tests/fuzz/${name}_seeds ]] && seeds=("tests/fuzz/${name}_seeds/")
 "$out/fuzzer" -max_total_time="$seconds" -timeout=60 -print_final_stats=1 -artifact_prefix="$out/" "$out/corpus" "${seeds[@]}"

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <stdexcept>
 #include <utility>
 
+#include "heliocast/core/error.h"
 #include "heliocast/core/parallel.h"
 #include "heliocast/forecast/references.h"
 
@@ -41,7 +41,7 @@ Outputs run(std::span<const Part> parts, const WindowSet& windows, std::span<con
       const std::vector<float> outputs = member->predict(windows, pairs);
       const std::size_t width = member->outputs();
       if (!std::ranges::all_of(outputs, [](float value) { return std::isfinite(value); })) {
-        throw std::runtime_error("the model gave a forecast that is not finite; train it again");
+        throw InputError("the model gave a forecast that is not finite; train it again");
       }
       for (std::size_t index = 0; index < pairs.size(); ++index) {
         points[index] += share * outputs[index * width];
