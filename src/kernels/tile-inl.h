@@ -36,7 +36,8 @@ constexpr size_t kLanes = hn::MaxLanes(kF);
 using Fast = std::conditional_t<HWY_NATIVE_DOT_BF16 != 0, hwy::bfloat16_t, float>;
 
 // A tile of sums is kTileRows × kTileVectors registers, of the 32 that AVX-512 and NEON have, or AVX2's 16.
-constexpr size_t kTileRows = HWY_ARCH_X86 && HWY_MAX_BYTES < 64 ? 3 : 4;
+// A third row would fit AVX2 only just, and the compiler then spills a sum.
+constexpr size_t kTileRows = HWY_ARCH_X86 && HWY_MAX_BYTES < 64 ? 2 : 4;
 constexpr size_t kTileVectors = 4;
 constexpr size_t kPanel = kTileVectors * kLanes;  ///< Columns in a packed panel.
 constexpr size_t kChunkWords = 8192 / kPanel;     ///< The depth at which a panel is 32 KiB and stays in L1.
