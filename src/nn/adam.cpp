@@ -24,7 +24,8 @@ Adam::Adam(const Parameters& parameters, double l2) : l2_(l2) {
 }
 
 void Adam::step(const Tensor& outputs, const Tensor& d_outputs, double learning_rate, double decay) {
-  // On a GPU, autograd's thread warns if its first call is to cuBLAS, and not one that gives it a CUDA context.
+  // On a GPU, autograd's thread warns if its first call is to cuBLAS, and not one that gives it a CUDA
+  // context.
   const Tensor root = outputs.is_cpu() ? outputs : outputs.mul(1);
   std::vector<Tensor> gradients = torch::autograd::grad({root}, tensors_, {d_outputs});
   for (Tensor& gradient : gradients) {
