@@ -5,9 +5,15 @@ find_package(CURL REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
-find_package(Iconv REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(spdlog REQUIRED)
+
+# Where a prefix has GNU libiconv, its iconv.h hides the C library's, so its library must be linked too.
+find_library(standalone_iconv iconv)
+if(standalone_iconv AND NOT DEFINED Iconv_IS_BUILT_IN)
+  set(Iconv_IS_BUILT_IN OFF)
+endif()
+find_package(Iconv REQUIRED)
 
 # Only the `torch` target is linked, so the static profiler library that Torch looks for is not needed.
 set(kineto_LIBRARY torch_cpu CACHE FILEPATH "Unused")
