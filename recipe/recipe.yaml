@@ -46,11 +46,16 @@ requirements:
     - libcurl
     - libiconv
     - xxhash
+    - llvm-openmp
   # The shared libraries above add themselves to this list.
   run:
     - libtorch * cpu_mkl*
     - liblightgbm * cpu*
     - tzdata
+  # LibTorch's CMake files look for zlib, but the program does not link it.
+  ignore_run_exports:
+    from_package:
+      - zlib
 
 tests:
   - script:
