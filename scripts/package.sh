@@ -24,6 +24,9 @@ use_toolchain
 install_environment package scripts/package.yml
 export HELIOCAST_CSV_HEADER=$toolchain/env/include/csv.h
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+channel=$root/build-package
+# The index would keep the old checksum of a package that is built again under the same name.
+rm -rf "$channel/linux-64"
 # Without a build id the build's paths stay the same, so ccache serves the next one.
 PATH=$toolchain/package/bin:$PATH rattler-build build --recipe "$sources/recipe" --channel conda-forge \
-  --output-dir "$root/build-package" --no-build-id --log-style plain
+  --output-dir "$channel" --no-build-id --log-style plain
