@@ -68,8 +68,11 @@ std::vector<float> Frame::input(std::string_view name) const {
       gap = 0;
     } else if (irradiance && dark(row)) {
       values[row] = 0;
-    } else if ((dark(row) ? gap : ++gap) <= max_gap && row - last <= rows_a_day() && row > last) {
-      values[row] = carried_forward(*this, name, values[last], last, row);
+    } else {
+      gap += dark(row) ? 0 : 1;
+      if (gap <= max_gap && row > last && row - last <= rows_a_day()) {
+        values[row] = carried_forward(*this, name, values[last], last, row);
+      }
     }
   }
   return values;

@@ -37,8 +37,9 @@ Array take_array(const std::string& name, const Json& entry, std::string_view& d
   Array array{entry.at("shape").get<Shape>(), {}};
   std::size_t count = 1;
   for (const std::int64_t size : array.shape) {
-    if (size < 0 || size > static_cast<std::int64_t>(kMaxArrayFileBytes) ||
-        (count *= size) > data.size() / sizeof(float)) {
+    const auto extent = static_cast<std::size_t>(size);  // Huge if it is negative.
+    count *= extent;
+    if (extent > kMaxArrayFileBytes || count > data.size() / sizeof(float)) {
       throw InputError("is damaged: the array '{}' is larger than the file", name);
     }
   }

@@ -23,8 +23,10 @@ void multiply(const Product& product, Precision precision, float* out) {
   const size_t height = round_up(parts(rows, wanted), kTileRows);
   const size_t blocks = parts(rows, height);
   const size_t total = product.count * blocks;
-  const auto block_product =
-      precision == Precision::kAuto ? multiply_block<Fast, float> : multiply_block<float, float>;
+  auto* block_product = multiply_block<float, float>;
+  if (precision == Precision::kAuto) {
+    block_product = multiply_block<Fast, float>;
+  }
   run_tasks(threads, [&](size_t thread) {
     for (size_t task = thread * total / threads; task < (thread + 1) * total / threads; ++task) {
       const size_t item = task / blocks;

@@ -43,7 +43,7 @@ constexpr size_t kPanel = kTileVectors * kLanes;  ///< Columns in a packed panel
 constexpr size_t kChunkWords = 8192 / kPanel;     ///< The depth at which a panel is 32 KiB and stays in L1.
 
 template <typename T>
-constexpr size_t kPerWord = sizeof(float) / sizeof(T);
+constexpr size_t kPerWord = 4 / sizeof(T);
 
 template <typename T>
 using Buffer = hwy::AlignedFreeUniquePtr<T[]>;

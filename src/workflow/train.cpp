@@ -64,6 +64,7 @@ forecast::Supervision supervise(Progress& progress, Checkpoints* checkpoints) {
 
 void log_result(const model::Trained& trained, const fs::path& path) {
   std::vector<std::string> inputs;
+  inputs.reserve(trained.model.layout.history.size());
   for (const features::Input& input : trained.model.layout.history) {
     inputs.push_back(input.name);
   }
