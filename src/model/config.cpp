@@ -47,6 +47,9 @@ class Key {
     const std::size_t dot = name_.find('.');
     value_ = dot == std::string::npos ? config.at(name_)
                                       : config.at(name_.substr(0, dot)).at(name_.substr(dot + 1));
+    if (value_.is_string() && Json::accept(text()) && parse_json(text(), name_).is_number()) {
+      value_ = parse_json(text(), name_);  // A number in quotes.
+    }
   }
 
   [[nodiscard]] bool is_number() const { return value_.is_number(); }
@@ -64,7 +67,7 @@ class Key {
 
   template <typename T>
   [[nodiscard]] T choice(const std::vector<std::string_view>& names) const {
-    const auto found = std::ranges::find(names, lower_case(text()));
+    const auto found = std::ranges::find(names, lower_case(trim(text())));
     require(found != names.end(), fmt::format("one of {}", fmt::join(names, ", ")));
     return static_cast<T>(found - names.begin());
   }

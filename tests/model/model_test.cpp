@@ -68,6 +68,12 @@ TEST(Config, NamesAnUnknownKeyAndABadValue) {
   EXPECT_THAT([] { config_of({}, "papr"); }, refuses("papr", "paper-attention"));
 }
 
+TEST(Config, TakesQuotedNumbersAndStraySpaces) {
+  const Config config({{"leads", "2"}, {"model", " Trees "}}, "config");
+  EXPECT_EQ(config.leads, 2);
+  EXPECT_TRUE(config.with_trees);
+}
+
 TEST(Config, LeadsSpanADayAtAnyStep) {
   EXPECT_EQ(config_of({"step=5min"}).leads, 288);
   EXPECT_EQ(config_of({"Leads=6"}).leads, 6);
