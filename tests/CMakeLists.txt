@@ -5,11 +5,8 @@ include(GoogleTest)
 add_custom_target(tests)
 
 # One program for each tests/<module>/. Tests are built without optimisation, which halves their compile time.
-foreach(module core physics data features forecast nn model verify search report workflow cli)
+foreach(module core physics data features forecast nn model verify search report cli)
   file(GLOB sources CONFIGURE_DEPENDS ${module}/*.cpp)
-  if(NOT sources)
-    continue()
-  endif()
   add_executable(${module}_tests EXCLUDE_FROM_ALL ${sources})
   target_include_directories(${module}_tests PRIVATE .)
   target_compile_options(${module}_tests PRIVATE -O0)
