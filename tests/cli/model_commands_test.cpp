@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 #include <nlohmann/json.hpp>
 
+#include "support/csv.h"
 #include "support/program.h"
 
 namespace heliocast::testing {
@@ -12,29 +13,6 @@ namespace {
 
 using ::testing::HasSubstr;
 using Arguments = std::vector<std::string>;
-using Row = std::map<std::string, std::string>;
-
-std::vector<std::string> split(const std::string& text, char separator) {
-  std::vector<std::string> parts;
-  std::istringstream stream(text);
-  for (std::string part; std::getline(stream, part, separator);) {
-    parts.push_back(part);
-  }
-  return parts;
-}
-
-std::vector<Row> parse_csv(const std::string& text) {
-  const std::vector<std::string> lines = split(text, '\n');
-  const std::vector<std::string> names = split(lines.at(0), ',');
-  std::vector<Row> rows(lines.size() - 1);
-  for (std::size_t line = 1; line < lines.size(); ++line) {
-    const std::vector<std::string> cells = split(lines[line], ',');
-    for (std::size_t column = 0; column < cells.size(); ++column) {
-      rows[line - 1][names.at(column)] = cells[column];
-    }
-  }
-  return rows;
-}
 
 class Commands : public ::testing::Test {
  protected:
@@ -73,8 +51,8 @@ class Commands : public ::testing::Test {
 };
 
 TEST_F(Commands, AStoredModelGivesTheNumbersItGave) {
-  const std::vector<Row> stored = parse_csv(contents(source_dir() / "tests/stored/format1.csv"));
-  const std::vector<Row> today = parse_csv(run({"forecast", model_, excerpt("day.csv", 4000, 24)}).out);
+  const std::vector<CsvRow> stored = parse_csv(contents(source_dir() / "tests/stored/format1.csv"));
+  const std::vector<CsvRow> today = parse_csv(run({"forecast", model_, excerpt("day.csv", 4000, 24)}).out);
   ASSERT_EQ(today.size(), 24);
   for (std::size_t row = 0; row < stored.size(); ++row) {
     EXPECT_EQ(today[row].at("source"), "model");
@@ -93,13 +71,13 @@ TEST_F(Commands, ALiveForecastIsTheLastOfAll) {
 
 TEST_F(Commands, EvaluateAgreesWithScoresFromTheForecasts) {
   const std::string data = excerpt("data.csv", 4000, 400);
-  std::map<std::string, Row> observed;
-  for (const Row& row : parse_csv(run({"features", data, "--lat", "36.1", "--lon", "-79.95"}).out)) {
+  std::map<std::string, CsvRow> observed;
+  for (const CsvRow& row : parse_csv(run({"features", data, "--lat", "36.1", "--lon", "-79.95"}).out)) {
     observed[row.at("period_start")] = row;
   }
   double squares = 0;
   double count = 0;
-  for (const Row& row : parse_csv(run({"forecast", model_, data, "--all"}).out)) {
+  for (const CsvRow& row : parse_csv(run({"forecast", model_, data, "--all"}).out)) {
     const auto truth = observed.find(row.at("period_start"));
     if (row.at("lead") == "3" && truth != observed.end() &&
         std::stod(truth->second.at("solar_zenith")) < 85) {
