@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(heliocast VERSION 0.1.0 LANGUAGES CXX)
+project(heliocast VERSION 0.2.0 LANGUAGES CXX)
 
 option(HELIOCAST_TESTS "Configure the tests and benchmarks" OFF)
 option(HELIOCAST_WERROR "Treat compiler warnings in src/ as errors" OFF)

@@ -1,6 +1,6 @@
 # For rattler-build. scripts/package.sh runs it, and sets the environment variables that it reads.
 context:
-  version: "0.1.0"
+  version: "0.2.0"
 
 package:
   name: heliocast

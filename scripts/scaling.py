@@ -76,15 +76,17 @@ def kills(years: list[Path], scratch: Path) -> None:
     output, moments, broken = scratch / "killed/output", random.Random(1), 0
     train = ["train", years[0], "--epochs", "1", *settings("model=network")]
     for command in (train, ["forecast", scratch / "model", years[0], "--all"]):
+        output.unlink(missing_ok=True)
         seconds = heliocast(*command, "-o", output).seconds
         whole = output.read_bytes()
+        old = whole[:2000]  # Enough for the command to know it as its own kind of file.
         for _ in range(50):
-            output.write_bytes(b"old")
+            output.write_bytes(old)
             process = subprocess.Popen([*map(str, [PROGRAM, *command, "-o", output])], stderr=subprocess.DEVNULL)
             time.sleep(moments.uniform(0.3, 1.1) * seconds)
             process.kill()
             process.wait()
-            broken += output.read_bytes() not in (b"old", whole)
+            broken += output.read_bytes() not in (old, whole)
     print(f"\n100 kills left {broken} partial outputs, and these files: {[f.name for f in output.parent.iterdir()]}")
 
 

@@ -18,9 +18,13 @@ CLI::App& add_command(CLI::App& app, const std::string& name, const std::string&
 /// An option that takes one value each time it is given.
 void add_repeatable(CLI::App& command, const std::string& name, const std::string& form,
                     const std::string& help, std::function<void(const std::string&)> each);
-/// An option like `--column`, which fills `stated.headers`.
-void add_column_option(CLI::App& command, const std::string& name, data::ReadSettings& stated,
-                       const std::string& help);
+/// An option like `--column ghi=HEADER`, which gives each quantity at most one value. `form` names the value.
+void add_quantity_option(CLI::App& command, const std::string& name, const std::string& form,
+                         std::map<std::string, std::string>& values, const std::string& help);
+
+/// An option like `--tz`.
+void add_zone_option(CLI::App& command, const std::string& name, std::optional<std::string>& zone,
+                     const std::string& help);
 /// DATA, `--sites`, and the options that say how to read them.
 void add_data_options(CLI::App& command, workflow::DataOptions& options);
 /// `-c`, `--set` and its shorthands.

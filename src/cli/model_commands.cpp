@@ -62,7 +62,11 @@ void add_forecast(CLI::App& app) {
   add_issue_option(command, options->issue,
                    "The issue time, or `now` (default: the end of the last usable interval)")
       ->excludes(all);
-  command.add_option("-o,--output", options->output, "The CSV file to write (default: standard output)");
+  command.add_option("-o,--output", options->output, "The file to write (default: standard output)");
+  command
+      .add_option("--format", options->format,
+                  "How to write the forecasts (default: by the ending of -o, or csv)")
+      ->transform(CLI::IsMember({"csv", "json"}, CLI::ignore_case));
   command.add_option("--status", options->status, "A JSON file for each site's source, data age and problem");
 }
 

@@ -18,11 +18,27 @@ void add_site_options(CLI::App& command, data::ReadSettings& stated) {
       ->check(CLI::Range(-180.0, 180.0));
   command.add_option("--elevation", stated.elevation, "Elevation, in metres")
       ->check(CLI::Range(-500.0, 9000.0));
-  command.add_option("--tz", stated.zone, "The clock of stamps with no offset: UTC, +05:30 or Europe/Berlin");
+  add_zone_option(command, "--tz", stated.zone,
+                  "The clock of stamps with no offset: UTC, +05:30 or Europe/Berlin");
   command.add_option_function<std::string>(
       "--label", [&stated](const std::string& text) { stated.label = data::parse_label(text); },
       "What a stamp marks: the start or end of its interval, or an instant");
-  add_column_option(command, "--column", stated, "Which column holds a quantity");
+  add_quantity_option(command, "--column", "HEADER", stated.headers, "Which column holds a quantity");
+  add_quantity_option(command, "--unit", "UNIT", stated.units,
+                      "A column's unit, such as ghi=MJ/m2 or temp_air=F");
+}
+
+/// The later of two values for a key holds, so that a script can add to its usual options.
+void add_assignment(workflow::ConfigOptions& options, const std::string& text) {
+  const auto key = [](std::string_view assignment) {
+    return lower_case(trim(assignment.substr(0, assignment.find('='))));
+  };
+  for (const std::string& earlier : options.assignments) {
+    if (key(earlier) == key(text) && earlier != text) {
+      spdlog::warn("{} takes the place of {}", text, earlier);
+    }
+  }
+  options.assignments.push_back(text);
 }
 
 void add_time_option(CLI::App& command, const std::string& name, Time& time, const std::string& help) {
@@ -41,15 +57,26 @@ void add_repeatable(CLI::App& command, const std::string& name, const std::strin
       ->each(std::move(each));
 }
 
-void add_column_option(CLI::App& command, const std::string& name, data::ReadSettings& stated,
-                       const std::string& help) {
-  add_repeatable(command, name, "QUANTITY=HEADER", help, [name, &stated](const std::string& text) {
+void add_quantity_option(CLI::App& command, const std::string& name, const std::string& form,
+                         std::map<std::string, std::string>& values, const std::string& help) {
+  add_repeatable(command, name, "QUANTITY=" + form, help, [name, form, &values](const std::string& text) {
     const std::size_t equals = text.find('=');
     if (equals == std::string::npos) {
-      throw InputError("{0} {1}: write QUANTITY=HEADER, such as {0} ghi={1}", name, text);
+      throw InputError("{0} {1}: write QUANTITY={2}, such as {0} ghi={1}", name, text, form);
     }
-    stated.headers[lower_case(trim(text.substr(0, equals)))] = text.substr(equals + 1);
+    const std::string value = text.substr(equals + 1);
+    const auto& [quantity, first] = *values.emplace(lower_case(trim(text.substr(0, equals))), value).first;
+    if (first != value) {
+      throw InputError("{0} {1}: {0} {2}={3} is given too, and only one can hold; leave one out", name, text,
+                       quantity, first);
+    }
   });
+}
+
+void add_zone_option(CLI::App& command, const std::string& name, std::optional<std::string>& zone,
+                     const std::string& help) {
+  command.add_option_function<std::string>(
+      name, [&zone](const std::string& text) { zone = data::zone_name(text); }, help);
 }
 
 CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& description,
@@ -89,10 +116,10 @@ void add_data_options(CLI::App& command, workflow::DataOptions& options) {
 void add_config_options(CLI::App& command, workflow::ConfigOptions& options) {
   command.add_option("-c,--config", options.name, "A JSON file, or the name of a built-in config");
   add_repeatable(command, "--set", "KEY=VALUE", "Overrides one config key",
-                 [&options](const std::string& text) { options.assignments.push_back(text); });
+                 [&options](const std::string& text) { add_assignment(options, text); });
   for (const std::string key : {"seed", "training.epochs", "leads"}) {
     const auto assign = [key, &options](long value) {
-      options.assignments.push_back(fmt::format("{}={}", key, value));
+      add_assignment(options, fmt::format("{}={}", key, value));
     };
     command.add_option_function<long>("--" + key.substr(key.find('.') + 1), assign,
                                       "Short for --set " + key + "=N");

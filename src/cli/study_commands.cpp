@@ -16,7 +16,8 @@ void fail_unless(bool passed) {
 void add_score_options(CLI::App& command, workflow::ScoreOptions& options) {
   auto* format =
       command
-          .add_option("--format", options.format, "How to write the scores (default: text, of a few leads)")
+          .add_option("--format", options.format,
+                      "How to write the scores (default: by the ending of -o, or text)")
           ->transform(CLI::IsMember({"text", "json", "csv", "markdown", "latex"}, CLI::ignore_case));
   command.add_flag_callback(
              "--json", [&options] { options.format = "json"; }, "Short for --format json")
@@ -40,6 +41,10 @@ void add_evaluate(CLI::App& app) {
   command.add_option("MODEL", options->model, "A file from train or ablate")->required();
   add_data_options(command, options->data);
   add_score_options(command, options->scores);
+  command
+      .add_option("--beats", options->rival,
+                  "Exit with 1 unless MODEL has a lower daytime RMSE than this model, on the same rows")
+      ->type_name("OTHER");
   add_device_option(command, options->device);
 }
 
@@ -53,13 +58,16 @@ void add_verify(CLI::App& app) {
   command.get_option("--step")->description(
       "The length of the scored intervals (default: the forecasts' own)");
   command.add_option("--forecast", options->forecast_files, "Files of forecasts")->required();
-  command.add_option("--forecast-tz", options->stated.zone, "As --tz, for those files (default: DATA's)");
+  add_zone_option(command, "--forecast-tz", options->stated.zone,
+                  "As --tz, for those files (default: DATA's)");
   command.add_option_function<std::string>(
       "--forecast-label",
       [options](const std::string& text) { options->stated.label = data::parse_label(text); },
       "As --label, for those files (default: DATA's)");
-  add_column_option(
-      command, "--forecast-column", options->stated,
+  add_quantity_option(command, "--forecast-unit", "UNIT", options->stated.units,
+                      "Their unit, such as ghi=kW/m2");
+  add_quantity_option(
+      command, "--forecast-column", "HEADER", options->stated.headers,
       "Which of their columns holds ghi, time, issue_time, lead, site, or a quantile such as p10");
   add_score_options(command, options->scores);
 }

@@ -42,6 +42,14 @@ std::optional<int> named_descriptor(const fs::path& path) {
   return path == "/dev/stderr" ? std::optional(STDERR_FILENO) : std::nullopt;
 }
 
+/// As far as the process is allowed to: only root can give a file away, but a member can keep its group.
+void keep_owner_and_mode(int descriptor, const struct stat& old) {
+  if (fchown(descriptor, old.st_uid, old.st_gid) != 0) {
+    std::ignore = fchown(descriptor, static_cast<uid_t>(-1), old.st_gid);
+  }
+  fchmod(descriptor, old.st_mode & 07777);
+}
+
 }  // namespace
 
 Output::Output(const fs::path& path) : path_(path) {
@@ -68,7 +76,7 @@ Output::Output(const fs::path& path) : path_(path) {
       descriptor_ = open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
     }
     if (exists && descriptor_ >= 0) {
-      fchmod(descriptor_, old.st_mode & 07777);
+      keep_owner_and_mode(descriptor_, old);
     }
   }
   if (descriptor_ < 0) {
@@ -112,6 +120,11 @@ void write_output(const fs::path& path, std::string_view bytes) {
   Output output(path);
   output.write(bytes);
   output.commit();
+}
+
+bool would_replace_content(const fs::path& path) {
+  std::error_code absent;
+  return !named_descriptor(path) && fs::is_regular_file(path, absent) && !fs::is_empty(path, absent);
 }
 
 void refuse_overwrite(const fs::path& output, std::span<const fs::path> inputs) {

@@ -34,6 +34,17 @@ TimeSeries TimeSeries::slice(std::ptrdiff_t first, std::size_t count) const {
   return part;
 }
 
+std::vector<RowRange> solar_days(const Site& site, const Grid& grid) {
+  const Time local = mean_solar_time(site, grid.start);
+  Time midnight = grid.start - (local - std::chrono::floor<std::chrono::days>(local));
+  std::vector<RowRange> days;
+  for (std::size_t first = 0; first < grid.size; first = days.back().end) {
+    midnight += kDay;
+    days.push_back({first, grid.rows_before(midnight)});
+  }
+  return days;
+}
+
 std::string fingerprint(const TimeSeries& series, Period period) {
   const Grid& grid = series.grid;
   const std::size_t first = grid.rows_before(period.from);

@@ -5,6 +5,7 @@
 
 #include <fmt/ranges.h>
 
+#include "data/day_of_light.h"
 #include "heliocast/core/error.h"
 #include "heliocast/data/clock.h"
 
@@ -54,7 +55,14 @@ std::string zone_near(double minutes) {
 }
 
 std::string_view zone_caveat(const StampReading& stamps) {
+  if (stamps.zone_in_header) {
+    return " (once the zone is removed from the time column's header)";
+  }
   return stamps.zone.empty() ? " (once the stamps' own offsets are removed)" : "";
+}
+
+std::string_view option_prefix(const StampReading& stamps) {
+  return stamps.of_forecasts ? "--forecast-" : "--";
 }
 
 /// The same measurement, had the longitude the other sign. The sun crosses a degree in four minutes.
@@ -68,13 +76,15 @@ std::vector<std::string> mends(const Site& site, const ClockOffset& offset, cons
                                bool any_label) {
   std::vector<std::string> options;
   const ClockOffset mirror = mirrored(offset, site);
-  if (any_label ? !fitting_labels(mirror, stamps, kTolerance).empty() : within(mirror, kTolerance)) {
+  if (!stamps.of_forecasts &&
+      (any_label ? !fitting_labels(mirror, stamps, kTolerance).empty() : within(mirror, kTolerance))) {
     options.push_back(fmt::format("--lon {:g} (east is positive)", -site.longitude));
   }
   for (const Label label : fitting_labels(offset, stamps, kLabelTolerance)) {
-    options.push_back(fmt::format("--label {}", label_name(label)));
+    options.push_back(fmt::format("{}label {}", option_prefix(stamps), label_name(label)));
   }
-  options.push_back(fmt::format("--tz {}{}{}", zone_near(in_minutes(stamps.utc_offset) + offset.minutes),
+  options.push_back(fmt::format("{}tz {}{}{}", option_prefix(stamps),
+                                zone_near(in_minutes(stamps.utc_offset) + offset.minutes),
                                 any_label ? " --label start" : "", zone_caveat(stamps)));
   return options;
 }
@@ -90,33 +100,58 @@ void check_seasons(const Site& site, const ClockOffset& offset, const StampReadi
     return;
   }
   const bool later = *offset.summer_jump > 0;
-  const std::string mend = later ? "follow summer time: name their zone, as in --tz Europe/Berlin"
-                                 : fmt::format("keep one offset all year: give it, as in --tz {}",
-                                               zone_near(60 * std::round(site.longitude / 15)));
+  const std::string mend =
+      later ? fmt::format("follow summer time: name their zone, as in {}tz Europe/Berlin",
+                          option_prefix(stamps))
+            : fmt::format("keep one offset all year: give it, as in {}tz {}", option_prefix(stamps),
+                          zone_near(60 * std::round(site.longitude / 15)));
   throw InputError(
       "{}: daylight comes {:.0f} minutes {} in summer than in winter, so the stamps seem to {}{}. {}",
       stamps.source, std::abs(*offset.summer_jump), later ? "later" : "earlier", mend, zone_caveat(stamps),
       kOverride);
 }
 
+/// For a series that is too short for the finer measurement. It has no days unless most of them show a shift.
+ClockOffset offset_from_night_light(const TimeSeries& series) {
+  const std::size_t length = series.grid.rows_in(kDay);
+  std::vector<Seconds> shifts;
+  std::size_t days = 0;
+  for (std::size_t first = 0; first < series.grid.size; first += length) {
+    const DayOfLight day(series, static_cast<std::ptrdiff_t>(first));
+    days += day.shows_light() ? 1 : 0;
+    if (const auto late = day.lateness(Proof::kBeyondDoubt)) {
+      shifts.push_back(*late);
+    }
+  }
+  if (shifts.empty() || 2 * shifts.size() < days) {
+    return {};
+  }
+  std::ranges::sort(shifts);
+  return {shifts.size(), in_minutes(shifts[shifts.size() / 2]), in_minutes(series.grid.step) / 4};
+}
+
 [[noreturn]] void refuse_offset(const Site& site, const ClockOffset& offset, const StampReading& stamps,
                                 bool any_label) {
   throw InputError(
-      "{}: over {} days, daylight comes {:.0f} minutes {} than the sun gives it, with the label '{}'{}{}. It "
+      "{}: over {} day{}, daylight comes about {:.0f} minutes {} than the sun gives it, with the label "
+      "'{}'{}{}. It "
       "would fit with {}. {}",
-      stamps.source, offset.days, std::abs(offset.minutes), offset.minutes > 0 ? "later" : "earlier",
-      label_name(stamps.label), stamps.zone.empty() ? "" : " and the zone ", stamps.zone,
+      stamps.source, offset.days, offset.days == 1 ? "" : "s", 5 * std::round(std::abs(offset.minutes) / 5),
+      offset.minutes > 0 ? "later" : "earlier", label_name(stamps.label),
+      stamps.zone.empty() ? "" : " and the zone ", stamps.zone,
       fmt::join(mends(site, offset, stamps, any_label), ", or with "), kOverride);
 }
 
 }  // namespace
 
-void check_clock(const Site& site, const ClockOffset& offset, const StampReading& stamps) {
-  check_seasons(site, offset, stamps);
-  // A sample may stand for an interval that it is not the middle of, as PVGIS's at ten past the hour does.
-  const double leeway = stamps.label == Label::kInstant ? in_minutes(stamps.step) / 4 : 0;
-  if (offset.days >= kEnoughDays && !within(offset, kTolerance + leeway)) {
-    refuse_offset(site, offset, stamps, false);
+void check_clock(const TimeSeries& series, const ClockOffset& offset, const StampReading& stamps) {
+  check_seasons(series.site, offset, stamps);
+  if (offset.days < kEnoughDays) {
+    if (const ClockOffset coarse = offset_from_night_light(series); coarse.days > 0) {
+      refuse_offset(series.site, coarse, stamps, false);
+    }
+  } else if (!within(offset, kTolerance + (stamps.samples_off_centre ? in_minutes(stamps.step) / 4 : 0))) {
+    refuse_offset(series.site, offset, stamps, false);
   }
 }
 

@@ -1,8 +1,10 @@
 #include "data/fields.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
+#include "data/numbers.h"
 #include "data/quantities.h"
 #include "heliocast/core/error.h"
 #include "heliocast/core/text.h"
@@ -16,18 +18,48 @@ int listed_column(const Layout& layout, const Headers& headers, std::string_view
   return entry == headers.end() ? -1 : find_header(layout.names, entry->second);
 }
 
+InputError no_ghi_column(const Layout& layout, const std::string& file) {
+  return InputError(
+      "{}: has no irradiance (GHI) column among {}. Forecasts, models and accumulated totals are not taken "
+      "for "
+      "measurements; if one of them is the measured GHI, name it with --column ghi=HEADER",
+      file, list_names(layout.names));
+}
+
 int match_by_name(const Layout& layout, const Quantity& wanted, const std::string& file) {
   const std::vector<int> columns = match_columns(layout.names, wanted);
   if (columns.size() == 1 || wanted.name != quantity::kGhi) {
     return columns.size() == 1 ? columns[0] : -1;
   }
   if (columns.empty()) {
-    throw InputError(
-        "{}: has no irradiance (GHI) column among {}; if one of them is, name it with --column ghi=HEADER",
-        file, list_names(layout.names));
+    throw no_ghi_column(layout, file);
   }
   throw InputError("{}: several columns could be GHI: {}; choose one with --column ghi=HEADER", file,
                    list_names(layout.names, columns));
+}
+
+/// An option wins over the provider's names, and those over what a model remembers. -1 if there is no column.
+int find_column(std::string_view name, const Layout& layout, const Description& description,
+                const Source& source, const std::string& file) {
+  for (const ReadSettings* settings : {&source.stated, &description.settings, &source.remembered}) {
+    const bool trusted = settings != &source.remembered || !description.names_all_columns;
+    if (const int column = listed_column(layout, settings->headers, name); column >= 0 && trusted) {
+      return column;
+    }
+  }
+  const Quantity* known = find_quantity(name);
+  if (known == nullptr) {
+    return find_header(layout.names, name);
+  }
+  if (description.names_all_columns && name == quantity::kGhi) {
+    throw no_ghi_column(layout, file);
+  }
+  return description.names_all_columns && !known->on_request ? -1 : match_by_name(layout, *known, file);
+}
+
+/// True also where no unit is stated.
+bool is_convertible(const StatedUnit& stated) {
+  return stated.unknown.empty() && (stated.unit == nullptr || !std::isnan(stated.unit->scale));
 }
 
 void check_stated_names(const Headers& headers, std::span<const std::string> extra_columns) {
@@ -70,11 +102,48 @@ int stated_column(const Layout& layout, std::string_view name, std::string_view 
   return column;
 }
 
-Field make_field(std::string_view name, int column, Dimension dimension, const Layout& layout) {
-  const Unit* below =
-      column < std::ssize(layout.units) ? find_unit(layout.units[column], dimension) : nullptr;
-  return {std::string(name), column, dimension,
-          below != nullptr ? below : unit_of(layout.names[column], dimension), name == quantity::kGhi};
+StatedUnit unit_in_file(int column, Dimension dimension, const Layout& layout) {
+  const StatedUnit below =
+      parse_unit(column < std::ssize(layout.units) ? layout.units[column] : "", dimension);
+  const StatedUnit in_header = unit_of(layout.names[column], dimension);
+  return below.unit != nullptr || !in_header.is_stated() ? below : in_header;
+}
+
+StatedUnit unit_in_option(std::string_view option, std::string_view name, std::string_view text,
+                          Dimension dimension) {
+  StatedUnit stated = parse_unit(text, dimension);
+  if (!is_convertible(stated) || stated.unit == nullptr) {
+    throw InputError("{} {}={}: {}", option, name, text,
+                     dimension == Dimension::kNone
+                         ? "that column has no unit to convert; leave the option out"
+                         : "that unit is not converted; use one of " + list_units(dimension));
+  }
+  return stated;
+}
+
+Field make_field(std::string_view name, int column, Dimension dimension, const StatedUnit& unit,
+                 const Layout& layout, std::string_view unit_option, const std::string& file) {
+  if (!is_convertible(unit)) {
+    throw InputError(
+        "{}: column {} is in {}, which cannot be converted to {}; convert it yourself to one of {}, or give "
+        "{} "
+        "{}=UNIT if the file states its unit wrongly",
+        file, shown(layout.names[column]),
+        unit.unit != nullptr ? std::string(unit.unit->name) : shown(unit.unknown), name,
+        list_units(dimension), unit_option, name);
+  }
+  return {std::string(name), column, dimension, unit.unit, name == quantity::kGhi, -1, unit.factor};
+}
+
+const std::string* given_unit(const Source& source, std::string_view name, int column, const Layout& layout) {
+  const std::string key = lower_case(name);
+  if (source.stated.units.contains(key)) {
+    return &source.stated.units.at(key);
+  }
+  const Headers& headers = source.remembered.headers;
+  const bool remembered = source.remembered.units.contains(key) && headers.contains(key) &&
+                          key_of(headers.at(key)) == key_of(layout.names[column]);
+  return remembered ? &source.remembered.units.at(key) : nullptr;
 }
 
 std::vector<Field> choose_fields(const Layout& layout, const Description& description, const Source& source,
@@ -85,26 +154,20 @@ std::vector<Field> choose_fields(const Layout& layout, const Description& descri
   }
   std::vector<Field> fields;
   const auto choose = [&](std::string_view name) {
-    const Quantity* known = find_quantity(name);
-    int column = -1;
-    for (const ReadSettings* settings : {&source.stated, &description.settings, &source.remembered}) {
-      column = column < 0 ? listed_column(layout, settings->headers, name) : column;
-    }
-    if (column < 0) {
-      column = known != nullptr ? match_by_name(layout, *known, file) : find_header(layout.names, name);
-    }
+    const int column = find_column(name, layout, description, source, file);
     if (column < 0 || std::ranges::count(fields, name, &Field::name) > 0) {
       return;
     }
-    Field field = make_field(name, column, known != nullptr ? known->dimension : Dimension::kNone, layout);
-    if (const auto unit = description.units.find(column); unit != description.units.end()) {
-      field.unit = find_unit(unit->second, field.dimension);
-    }
-    if (field.unit == nullptr || !std::isnan(field.unit->scale)) {
-      fields.push_back(std::move(field));
-    } else if (name == quantity::kGhi) {
-      throw InputError("{}: column {} is in volts; divide it by the sensor's sensitivity, and head it W/m2",
-                       file, shown(layout.names[column]));
+    const Quantity* known = find_quantity(name);
+    const Dimension dimension = known != nullptr ? known->dimension : Dimension::kNone;
+    const std::string* given = given_unit(source, name, column, layout);
+    const StatedUnit unit = given != nullptr ? unit_in_option("--unit", name, *given, dimension)
+                            : description.units.contains(column)
+                                ? parse_unit(description.units.at(column), dimension)
+                                : unit_in_file(column, dimension, layout);
+    // A weather column that nobody asked for is not worth refusing the file. It is listed as not read.
+    if (is_convertible(unit) || name == quantity::kGhi || source.stated.headers.contains(lower_case(name))) {
+      fields.push_back(make_field(name, column, dimension, unit, layout, "--unit", file));
     }
   };
   for (const Quantity& each : quantities()) {
@@ -119,6 +182,26 @@ std::vector<Field> choose_fields(const Layout& layout, const Description& descri
     fields[0].addend = description.ghi_addend;
   }
   return fields;
+}
+
+std::vector<int> unread_columns(const Layout& layout, std::span<const Field> fields) {
+  constexpr std::string_view kPlaceKeys = "latitude lat longitude lon lng elevation altitude";
+  const TimeColumns& time = layout.time;
+  std::vector<int> columns;
+  for (int column = 0; column < std::ssize(layout.names); ++column) {
+    const std::array parts{time.stamp,       time.end,   time.year,   time.month,  time.day,
+                           time.day_of_year, time.clock, time.minute, time.second, fields[0].addend};
+    const std::string key = key_of(layout.names[column]);
+    const auto holds_number = [&](const Texts& row) {
+      return column < std::ssize(row) && parse_decimal(row[column]);
+    };
+    if (!layout.names[column].empty() && (holds_number(layout.first_row) || holds_number(layout.later_row)) &&
+        std::ranges::count(parts, column) == 0 && std::ranges::count(fields, column, &Field::column) == 0 &&
+        !is_in(kPlaceKeys, key) && !is_in(kSiteKeys, key)) {
+      columns.push_back(column);
+    }
+  }
+  return columns;
 }
 
 }  // namespace heliocast::data

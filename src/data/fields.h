@@ -14,8 +14,23 @@ namespace heliocast::data {
 std::vector<Field> choose_fields(const Layout& layout, const Description& description, const Source& source,
                                  std::span<const std::string> extra_columns, const std::string& file);
 
-/// A column with the unit that its header or the row below it states.
-Field make_field(std::string_view name, int column, Dimension dimension, const Layout& layout);
+/// The unit that a column's header, or the row below it, states.
+StatedUnit unit_in_file(int column, Dimension dimension, const Layout& layout);
+
+/// The unit that `option`, such as `--unit`, gives for a quantity. Throws InputError unless it is converted.
+StatedUnit unit_in_option(std::string_view option, std::string_view name, std::string_view text,
+                          Dimension dimension);
+
+/// Throws InputError, which advises `unit_option`, if the unit cannot be converted.
+Field make_field(std::string_view name, int column, Dimension dimension, const StatedUnit& unit,
+                 const Layout& layout, std::string_view unit_option, const std::string& file);
+
+/// The `--unit` that holds for a quantity's column: the one given, or else the one that the model remembers
+/// for a column with this header. Null if there is none.
+const std::string* given_unit(const Source& source, std::string_view name, int column, const Layout& layout);
+
+/// The columns that hold numbers, and are neither among `fields` nor a part of the time or the place.
+std::vector<int> unread_columns(const Layout& layout, std::span<const Field> fields);
 
 /// The column that `--column NAME=HEADER` names. Throws InputError if there is none.
 int stated_column(const Layout& layout, std::string_view name, std::string_view header,

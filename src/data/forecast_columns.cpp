@@ -1,5 +1,6 @@
 #include "data/forecast_columns.h"
 
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <map>
 
@@ -43,21 +44,54 @@ std::map<double, int> find_quantiles(const Layout& layout, const Headers& stated
   return columns;
 }
 
-/// Columns that call themselves forecasts, or else those of GHI that do not call themselves measurements.
+/// The columns that could be the forecast of GHI: those that say so, and those that say only that they are a
+/// forecast. Failing those, the columns of GHI that do not call themselves measurements, and forecasts of
+/// nothing that is known to be something else.
 std::vector<int> value_candidates(const Layout& layout) {
-  Texts names = layout.names;
-  std::vector<int> columns;
-  for (int column = 0; column < std::ssize(names); ++column) {
-    const Words words = words_of(names[column]);
-    if (level_of(names[column]) || has_any(words,
-                                           "measured observed obs actual true dni dhi time date lead horizon "
-                                           "id temp power clear clearsky")) {
-      names[column].clear();
-    } else if (has_any(words, "forecast forecasted fcst fc pred predicted prediction yhat")) {
-      columns.push_back(column);
+  constexpr std::string_view kForecastWords =
+      "forecast forecasted fcst fc pred predicted prediction yhat previous nwp";
+  constexpr std::string_view kOtherWords =
+      "measured observed obs actual true dni dhi direct diffuse time date hour hours minute day step lead "
+      "horizon "
+      "period issue run age id number type source status error temp temperature power energy pv clear "
+      "clearsky "
+      "cloud clouds cover wind humidity rh pressure rain precip precipitation snow uv";
+  const Quantity& ghi = *find_quantity(quantity::kGhi);
+  Texts plain(layout.names.size());
+  std::vector<int> certain;
+  std::vector<int> possible;
+  for (int column = 0; column < std::ssize(plain); ++column) {
+    Words words = words_of(layout.names[column]);
+    const bool earlier_run = has_any(words, "previous");
+    const bool is_forecast =
+        std::erase_if(words, [&](const std::string& word) { return is_in(kForecastWords, word); }) > 0;
+    std::erase(words, earlier_run ? "day" : "");
+    const bool is_ghi = !match_columns(Texts{fmt::to_string(fmt::join(words, " "))}, ghi).empty();
+    take_unit(words, Dimension::kIrradiance, 0);
+    if (level_of(layout.names[column]) ||
+        has_any(words, is_ghi ? "measured observed obs actual true" : kOtherWords)) {
+      continue;
+    }
+    if (is_forecast) {
+      (is_ghi || words.empty() ? certain : possible).push_back(column);
+    } else {
+      plain[column] = layout.names[column];
     }
   }
-  return columns.empty() ? match_columns(names, *find_quantity(quantity::kGhi)) : columns;
+  std::ranges::copy(match_columns(plain, ghi), std::back_inserter(possible));
+  return certain.empty() ? possible : certain;
+}
+
+std::optional<StatedUnit> given_forecast_unit(const ReadSettings& settings) {
+  std::optional<StatedUnit> given;
+  for (const auto& [name, text] : settings.units) {
+    if (name != quantity::kGhi) {
+      throw InputError("--forecast-unit {}={}: write ghi=UNIT, which also holds for the quantiles", name,
+                       text);
+    }
+    given = unit_in_option("--forecast-unit", name, text, Dimension::kIrradiance);
+  }
+  return given;
 }
 
 int find_value(const Layout& layout, const std::map<double, int>& quantiles, const std::string& file) {
@@ -75,7 +109,9 @@ int find_value(const Layout& layout, const std::map<double, int>& quantiles, con
 
 }  // namespace
 
-ForecastColumns find_forecast_columns(const Layout& layout, const Headers& stated, const std::string& file) {
+ForecastColumns find_forecast_columns(const Layout& layout, const ReadSettings& settings,
+                                      const std::string& file) {
+  const Headers& stated = settings.headers;
   const auto find = [&](const std::string& name, int otherwise) {
     return stated.contains(name) ? stated_column(layout, name, stated.at(name), file) : otherwise;
   };
@@ -87,14 +123,24 @@ ForecastColumns find_forecast_columns(const Layout& layout, const Headers& state
   columns.lead_in_hours = columns.lead == hourly_lead;
   const std::map<double, int> quantiles = find_quantiles(layout, stated, file);
   const int value = find("ghi", -1);
-  columns.fields.push_back(make_field(quantity::kGhi,
-                                      value >= 0 ? value : find_value(layout, quantiles, file),
-                                      Dimension::kIrradiance, layout));
-  for (const auto& [level, column] : quantiles) {
+  const int column = value >= 0 ? value : find_value(layout, quantiles, file);
+  const std::optional<StatedUnit> given = given_forecast_unit(settings);
+  const StatedUnit main_unit = given.value_or(unit_in_file(column, Dimension::kIrradiance, layout));
+  const auto add = [&](std::string_view name, int index) {
+    const StatedUnit own = unit_in_file(index, Dimension::kIrradiance, layout);
+    Field& field = columns.fields.emplace_back(make_field(quantity::kGhi, index, Dimension::kIrradiance,
+                                                          own.is_stated() && !given ? own : main_unit, layout,
+                                                          "--forecast-unit", file));
+    field.name = name;
+    field.strict = name == quantity::kGhi;
+  };
+  add(quantity::kGhi, column);
+  for (const auto& [level, index] : quantiles) {
     columns.levels.push_back(level);
-    Field& field =
-        columns.fields.emplace_back(make_field(layout.names[column], column, Dimension::kIrradiance, layout));
-    field.unit = field.unit != nullptr ? field.unit : columns.fields[0].unit;
+    add(layout.names[index], index);
+  }
+  if (const int sky = find_key(layout.names, "clearskyghi"); sky >= 0) {
+    columns.fields.push_back({std::string(quantity::kClearSkyGhi), sky, Dimension::kIrradiance});
   }
   return columns;
 }

@@ -9,7 +9,7 @@ namespace heliocast::data {
 
 /// Where a table of forecasts keeps what is not its time. An index of -1 is a column that it lacks.
 struct ForecastColumns {
-  std::vector<Field> fields;  ///< The forecast, then a quantile for each level.
+  std::vector<Field> fields;  ///< The forecast, then a quantile for each level, then any clear sky.
   std::vector<double> levels;
   int site = -1;
   int issue = -1;
@@ -18,6 +18,7 @@ struct ForecastColumns {
 };
 
 /// Throws InputError, also if no column or several could be the forecast.
-ForecastColumns find_forecast_columns(const Layout& layout, const Headers& stated, const std::string& file);
+ForecastColumns find_forecast_columns(const Layout& layout, const ReadSettings& settings,
+                                      const std::string& file);
 
 }  // namespace heliocast::data

@@ -9,6 +9,7 @@
 #include "data/forecast_columns.h"
 #include "data/numbers.h"
 #include "data/record.h"
+#include "data/stamp_quirks.h"
 #include "data/steps.h"
 #include "data/zone.h"
 #include "heliocast/core/error.h"
@@ -24,10 +25,12 @@ class ForecastReader {
         finest_(options.finest),
         table_(path),
         layout_(find_layout(table_, options.stated.headers)),
-        columns_(find_forecast_columns(layout_, options.stated.headers, table_.name())),
+        columns_(find_forecast_columns(layout_, options.stated, table_.name())),
         by_line_(table_.line_count() + 1) {
-    const Source source{.stated = options.stated, .remembered = options.observed};
-    const Description description = describe(layout_, table_.name());
+    Source source{.stated = options.stated, .remembered = options.observed};
+    source.remembered.units.clear();
+    const Description description =
+        describe(layout_, {{"ghi", layout_.names[columns_.fields[0].column]}}, table_.name());
     record_ = begin_record(table_, layout_, description, source, columns_.fields);
     if (!record_.settings.label) {
       throw InputError("{}: does not say what its stamps mark; give --forecast-label", table_.name());
@@ -38,6 +41,10 @@ class ForecastReader {
     const std::optional<std::string> zone = record_.settings.zone;
     settle_times(record_, layout_, source);
     settle_issues(zone);
+    if (description.quirk == StampQuirk::kWholeHourOffset) {
+      undo_stamp_quirk(record_, description);
+    }
+    std::ranges::move(record_.notes, std::back_inserter(result_.notes));
   }
 
   ForecastFile read() {
@@ -45,6 +52,15 @@ class ForecastReader {
     result_.levels = columns_.levels;
     result_.has_issues = columns_.issue >= 0 || columns_.lead >= 0;
     settle_step();
+    const Unit* unit = columns_.fields[0].unit;
+    result_.unit = unit == nullptr || (unit->scale == 1 && !unit->per_row) ? "" : unit->name;
+    result_.stamps = {.source = table_.name(),
+                      .step = result_.own_step,
+                      .label = *record_.settings.label,
+                      .zone = record_.settings.zone.value_or(""),
+                      .utc_offset = record_.utc_offset,
+                      .zone_in_header = record_.zone_in_header,
+                      .of_forecasts = true};
     const std::map<RunKey, std::vector<std::uint32_t>> runs = split();
     const bool may_be_sparse = columns_.lead >= 0 || runs.size() == record_.rows.stamps.size();
     record_.known_step = may_be_sparse ? std::min(result_.own_step, step_) : result_.own_step;
@@ -57,6 +73,7 @@ class ForecastReader {
       throw InputError("{}: column {} holds no forecast for an interval after its issue time; check the file",
                        table_.name(), shown(result_.header));
     }
+    order_quantiles();
     if (late_ > 0) {
       result_.notes.push_back(fmt::format("{}: {} intervals had begun by their issue time, and were left out",
                                           table_.name(), late_));
@@ -92,6 +109,13 @@ class ForecastReader {
       run.lead = static_cast<float>(parse_decimal(cell_at(cells, columns_.lead)).value_or(-1));
       if (run.lead < 0) {
         refuse(columns_.lead, "a whole number of steps");
+      }
+      if (run.lead == 0) {
+        throw InputError(
+            "{}: line {}: has a lead of 0, which may be the first interval after the issue time or the one "
+            "before "
+            "it; count the leads from 1, or add a column issue_time",
+            table_.name(), table_.line());
       }
     }
   }
@@ -177,7 +201,7 @@ class ForecastReader {
     std::vector<std::vector<float>> means;
     means.reserve(record_.rows.values.size());
     for (const std::vector<float>& values : record_.rows.values) {
-      means.push_back(resampler.average(values, Dimension::kNone));
+      means.push_back(resampler.average(values, Dimension::kIrradiance));
     }
     for (std::size_t row = 0; row < resampler.grid().size; ++row) {
       const Time start = resampler.grid().time(row);
@@ -188,9 +212,42 @@ class ForecastReader {
       }
       ForecastRow& added = result_.rows.emplace_back(std::string(key.first), issue, start,
                                                      (start - issue) / step_ + 1, means[0][row]);
-      for (std::size_t level = 1; level < means.size(); ++level) {
-        added.quantiles.push_back(means[level][row]);
+      for (std::size_t level = 1; level <= columns_.levels.size(); ++level) {
+        const float value = means[level][row];
+        added.quantiles.push_back(is_conceivable(value, Dimension::kIrradiance) ? value : kMissing);
       }
+      added.clear_sky = means.size() > 1 + columns_.levels.size() ? means.back()[row] : kMissing;
+    }
+  }
+
+  /// Quantiles that were fitted one by one cross now and then, and sorting mends that. If they mostly fall,
+  /// their names are chances of being exceeded, as in a yield report's P90.
+  void order_quantiles() {
+    std::size_t rising = 0;
+    std::size_t falling = 0;
+    std::size_t sorted = 0;
+    for (ForecastRow& row : result_.rows) {
+      std::vector<float>& values = row.quantiles;
+      if (!values.empty() && std::ranges::none_of(values, [](float value) { return std::isnan(value); })) {
+        rising += values.front() < values.back() ? 1 : 0;
+        falling += values.front() > values.back() ? 1 : 0;
+        sorted += std::ranges::is_sorted(values) ? 0 : 1;
+        std::ranges::sort(values);
+      }
+    }
+    if (10 * falling > rising) {
+      const std::string& low = columns_.fields[1].name;
+      const std::string& high = columns_.fields[columns_.levels.size()].name;
+      throw InputError(
+          "{0}: the quantile {1} is under {2} in {3} rows. If those are chances of being exceeded, swap them "
+          "with "
+          "--forecast-column p{4:g}={1} --forecast-column p{5:g}={2}",
+          table_.name(), shown(high), shown(low), falling, 100 * columns_.levels.front(),
+          100 * columns_.levels.back());
+    }
+    if (sorted > 0) {
+      result_.notes.push_back(
+          fmt::format("{}: the quantiles of {} rows crossed, and were sorted", table_.name(), sorted));
     }
   }
 

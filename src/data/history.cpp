@@ -5,9 +5,12 @@
 #include <stdexcept>
 
 #include "data/http.h"
+#include "data/limits.h"
 #include "data/record.h"
 #include "heliocast/core/error.h"
+#include "heliocast/core/output.h"
 #include "heliocast/core/progress.h"
+#include "heliocast/core/text.h"
 
 namespace heliocast::data {
 namespace {
@@ -52,20 +55,55 @@ std::string url_for(const Api& api, const HistoryRequest& request, sys_days firs
       fmt::format(fmt::runtime(api.query), request.latitude, request.longitude, date(first), date(last)));
 }
 
-/// A year's answer, split after its line of names. Throws unless it reads as the service's format.
-std::pair<std::string, std::string> split_answer(const Api& api, const std::string& answer, int year) {
+/// A year's answer, split after its line of names. Sets `has_ghi` if it has any. Throws unless it reads as
+/// the service's format.
+std::pair<std::string, std::string> split_answer(const Api& api, const std::string& answer, int year,
+                                                 bool& has_ghi) {
   const std::string name = fmt::format("{}'s answer for {}", api.format, year);
   try {
     Table table(name, answer);
-    if (read_record(table, {}, {}).format != api.format || answer.find(api.names) == std::string::npos) {
+    const Record record = read_record(table, {}, {});
+    if (record.format != api.format || answer.find(api.names) == std::string::npos) {
       throw InputError("{}: lacks the service's header", name);
     }
+    has_ghi |= std::ranges::any_of(record.rows.values[0], [](float value) { return !std::isnan(value); });
   } catch (const InputError& error) {
     throw std::runtime_error(fmt::format("the download is unusable, and was not kept. {}", error.what()));
   }
   const std::size_t rows = answer.find('\n', answer.find(api.names) + 1) + 1;
   return {answer.substr(0, rows), answer.substr(rows, answer.find_last_not_of("\r\n") + 1 - rows) + '\n'};
 }
+
+/// Open-Meteo fills the rest of today with a forecast. Its rows start with their end in UTC, as
+/// `2024-06-01T13:00`.
+void drop_future_rows(std::string& rows) {
+  const std::string present = format_time(now()).substr(0, std::string_view("2024-06-01T13:00").size());
+  std::size_t line = 0;
+  while (line < rows.size() && rows.compare(line, present.size(), present) <= 0) {
+    line = rows.find('\n', line) + 1;
+  }
+  rows.resize(line);
+}
+
+/// A year's answer, from the folder if an earlier attempt left it there.
+class YearStore {
+ public:
+  YearStore(const std::filesystem::path& folder, const std::string& url)
+      : file_(folder.empty() ? folder : folder / (content_hash(url) + ".csv")) {}
+
+  [[nodiscard]] std::optional<std::string> load() const {
+    return exists(file_) ? std::optional(read_bytes(file_, kMaxFileBytes)) : std::nullopt;
+  }
+
+  void save(const std::string& answer) const {
+    if (!file_.empty() && !exists(file_)) {
+      write_output(file_, answer);
+    }
+  }
+
+ private:
+  std::filesystem::path file_;
+};
 
 /// POWER's header says `Dates (month/day/year): 01/01/2020 through 12/31/2020`.
 void extend_dates(std::string& text, const std::string& later_header) {
@@ -93,11 +131,20 @@ std::string download_history(const HistoryRequest& request) {
   Progress progress(std::string(api.format), year_of(last) - year_of(first) + 1);
   std::string text;
   std::string names;
+  bool has_ghi = false;
   for (int year = year_of(first); year <= year_of(last); ++year) {
     const std::chrono::year whole{year};
     const std::string url = url_for(api, request, std::max(first, sys_days{whole / 1 / 1}),
                                     std::min(last, sys_days{whole / 12 / 31}));
-    const auto [header, rows] = split_answer(api, http_get(url, request.retries), year);
+    const YearStore store(request.resume_folder, url);
+    const std::optional<std::string> kept = store.load();
+    const std::string answer = kept ? *kept : http_get(url, request.retries);
+    auto [header, rows] = split_answer(api, answer, year, has_ghi);
+    if (year < year_of(last)) {
+      store.save(answer);
+    } else if (request.service == Service::kOpenMeteo) {
+      drop_future_rows(rows);
+    }
     if (text.empty()) {
       text = header;
       names = header.substr(header.find(api.names));
@@ -108,6 +155,9 @@ std::string download_history(const HistoryRequest& request) {
     extend_dates(text, header);
     text += rows;
     progress.advance(1, fmt::format("{}: fetched {}", api.format, year));
+  }
+  if (!has_ghi) {
+    throw InputError("{} has no irradiance for that period yet; give an earlier one", api.format);
   }
   return text;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdlib>
 #include <memory>
 #include <stdexcept>
 #include <thread>
@@ -12,6 +13,7 @@
 #include "data/table.h"
 #include "heliocast/core/error.h"
 #include "heliocast/core/text.h"
+#include "heliocast/core/time.h"
 #include "heliocast/core/version.h"
 
 namespace heliocast::data {
@@ -29,9 +31,37 @@ struct Response {
   curl_off_t retry_after = 0;  ///< Seconds.
   std::string body;
 
+  [[nodiscard]] bool says(std::string_view words) const { return body.find(words) != std::string::npos; }
+
+  /// Open-Meteo reports a failure in the middle of an answer in its text, since the status has already been
+  /// sent.
+  [[nodiscard]] std::size_t error_in_body() const {
+    return body.starts_with('{') && says("\"error\"") ? 0
+                                                      : body.find("Unexpected error while streaming data");
+  }
+
+  [[nodiscard]] bool succeeded() const {
+    return code == CURLE_OK && status == 200 && error_in_body() == std::string::npos;
+  }
+
+  /// Open-Meteo's 429 names the counter that is full. One that clears in an hour or a day is not waited for.
+  [[nodiscard]] bool is_long_limit() const { return status == 429 && (says("Hourly") || says("Daily")); }
+
+  /// In seconds, before retry number `retry`, from 0.
+  [[nodiscard]] curl_off_t wait(int retry) const {
+    constexpr curl_off_t kMinute = 60;
+    if (status == 429 && retry_after == 0 && says("Minutely")) {
+      return kMinute + 1 - now().time_since_epoch().count() % kMinute;  // That counter clears on the minute.
+    }
+    // Limits are commonly by the minute, so the waits after a 429 grow fast enough to outlast one.
+    const curl_off_t backoff = curl_off_t{1}
+                               << std::min(status == 429 && retry_after == 0 ? 2 * retry : retry, 10);
+    return std::min(std::max(backoff, retry_after), kLongestWaitSeconds);
+  }
+
   [[nodiscard]] bool may_pass() const {
     if (code == CURLE_OK) {
-      return status == 429 || status >= 500;
+      return status == 200 ? !succeeded() : status == 429 || status >= 500;
     }
     return code == CURLE_OPERATION_TIMEDOUT || code == CURLE_PARTIAL_FILE || code == CURLE_RECV_ERROR ||
            code == CURLE_SEND_ERROR || code == CURLE_GOT_NOTHING;
@@ -42,8 +72,11 @@ struct Response {
     if (code == CURLE_WRITE_ERROR) {
       return fmt::format("the answer is larger than the limit of {} MiB", kMaxBodyBytes >> 20);
     }
-    return code != CURLE_OK ? curl_easy_strerror(code)
-                            : fmt::format("HTTP {}, {}", status, shown(trim(body), kMaxErrorBytes));
+    if (code != CURLE_OK) {
+      return curl_easy_strerror(code);
+    }
+    const std::string_view words = std::string_view(body).substr(status == 200 ? error_in_body() : 0);
+    return fmt::format("HTTP {}, {}", status, shown(trim(words), kMaxErrorBytes));
   }
 };
 
@@ -67,6 +100,14 @@ Response get_once(const std::string& url) {
   curl_easy_setopt(curl, CURLOPT_TIMEOUT, kTransferSeconds);
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, collect);
   curl_easy_setopt(curl, CURLOPT_WRITEDATA, &response.body);
+  // libcurl leaves these variables to the program that uses it.
+  for (const auto& [variable, option] : {std::pair{"SSL_CERT_DIR", CURLOPT_CAPATH},
+                                         {"SSL_CERT_FILE", CURLOPT_CAINFO},
+                                         {"CURL_CA_BUNDLE", CURLOPT_CAINFO}}) {
+    if (const char* path = std::getenv(variable); path != nullptr && *path != '\0') {
+      curl_easy_setopt(curl, option, path);
+    }
+  }
   response.code = curl_easy_perform(curl);
   curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &response.status);
   curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &response.retry_after);
@@ -78,14 +119,13 @@ Response get_once(const std::string& url) {
 std::string http_get(const std::string& url, int retries) {
   const std::string_view address = std::string_view(url).substr(0, url.find('?'));
   Response response = get_once(url);
-  for (int retry = 0; retry < retries && response.may_pass(); ++retry) {
-    const curl_off_t wait =
-        std::min(std::max(curl_off_t{1} << std::min(retry, 10), response.retry_after), kLongestWaitSeconds);
+  for (int retry = 0; retry < retries && response.may_pass() && !response.is_long_limit(); ++retry) {
+    const curl_off_t wait = response.wait(retry);
     spdlog::warn("{}: {}; trying again in {} s", address, response.problem(), wait);
     std::this_thread::sleep_for(std::chrono::seconds{wait});
     response = get_once(url);
   }
-  if (response.code == CURLE_OK && response.status == 200) {
+  if (response.succeeded()) {
     return std::move(response.body);
   }
   if (response.code == CURLE_URL_MALFORMAT || response.code == CURLE_UNSUPPORTED_PROTOCOL) {

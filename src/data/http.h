@@ -4,8 +4,10 @@
 
 namespace heliocast::data {
 
-/// The body of a GET. It tries again after HTTP 429, 5xx or a broken transfer, at most `retries` times.
-/// Throws InputError for any other 4xx and std::runtime_error for the rest, with the server's own words.
+/// The body of a GET. It tries again, at most `retries` times, after a broken transfer, HTTP 429 or 5xx, or
+/// an error that came as HTTP 200. Throws InputError for any other 4xx and std::runtime_error for the rest,
+/// with the server's own words. Like the curl program, it takes certificates from CURL_CA_BUNDLE,
+/// SSL_CERT_FILE and SSL_CERT_DIR.
 std::string http_get(const std::string& url, int retries);
 
 }  // namespace heliocast::data

@@ -98,12 +98,6 @@ std::optional<Number> parse_local(std::string_view original) {
   return value ? std::optional(number) : std::nullopt;
 }
 
-/// How many characters follow the decimal mark, or -1 without one.
-int decimals(std::string_view text) {
-  const std::size_t point = text.find_last_of(".,");
-  return point == kNowhere ? -1 : static_cast<int>(text.size() - point - 1);
-}
-
 }  // namespace
 
 std::optional<Number> parse_number(std::string_view text) {
@@ -126,45 +120,6 @@ bool means_missing(double value) {
   static constexpr std::array kMarkers{-999.0, -9999.0, -99999.0, -9900.0, -6999.0, -7999.0};
   constexpr double kHuge = 1e12;
   return !(std::abs(value) < kHuge) || (value <= -999 && std::ranges::count(kMarkers, std::trunc(value)) > 0);
-}
-
-bool lacks_decimals(std::string_view last, std::span<const std::string> earlier) {
-  constexpr std::size_t kEnoughCells = 3;
-  if (decimals(last) == 0 || last == "-") {
-    return true;
-  }
-  int fewest = 1000;
-  int most = -1;
-  std::size_t count = 0;
-  bool padded = false;
-  for (const std::string& cell : earlier) {
-    if (const auto value = parse_decimal(cell); value && !means_missing(*value)) {
-      fewest = std::min(fewest, decimals(cell));
-      most = std::max(most, decimals(cell));
-      ++count;
-      padded |= cell.ends_with('0');
-    }
-  }
-  // Python varies the number of decimals, but always writes one. Only a final zero shows that they are
-  // padded.
-  const int expected = fewest == most ? fewest : std::min(fewest, 1);
-  return count >= kEnoughCells && padded && parse_decimal(last).value_or(0) != 0 && decimals(last) < expected;
-}
-
-bool lacks_digits(std::string_view last, std::span<const std::string> earlier) {
-  if (earlier.empty() || decimals(last) >= 0) {
-    return false;
-  }
-  const auto size = [](std::string_view cell) {
-    const double value = parse_decimal(cell).value_or(0);
-    return means_missing(value) ? 0 : std::abs(value);
-  };
-  const double value = size(last);
-  const double previous = size(earlier.back());
-  const double before = size(earlier[earlier.size() - std::min<std::size_t>(earlier.size(), 2)]);
-  // The straight line through the last two values, which dusk would take below zero.
-  const double expected = std::max(2 * previous - before, previous / 4);
-  return value > 0 && 10 * value - expected < expected - value;
 }
 
 }  // namespace heliocast::data

@@ -25,10 +25,4 @@ std::optional<double> parse_decimal(std::string_view text);
 /// Whether a value is one that providers and loggers write for "no reading", or is no measurement at all.
 bool means_missing(double value);
 
-/// Whether `last` has fewer decimals than each cell of `earlier`, which were all written alike.
-bool lacks_decimals(std::string_view last, std::span<const std::string> earlier);
-
-/// Whether the whole number `last` would continue `earlier` (oldest first) better with more digits.
-bool lacks_digits(std::string_view last, std::span<const std::string> earlier);
-
 }  // namespace heliocast::data

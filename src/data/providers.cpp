@@ -4,11 +4,13 @@
 #include <cmath>
 #include <cstdio>
 #include <filesystem>
+#include <sstream>
 
 #include <fmt/ranges.h>
 
 #include "data/names.h"
 #include "data/numbers.h"
+#include "data/open_meteo_columns.h"
 #include "data/zone.h"
 #include "heliocast/core/error.h"
 #include "heliocast/core/text.h"
@@ -40,6 +42,13 @@ class Preamble {
 
   [[nodiscard]] bool has(std::string_view words) const { return !from(words).empty(); }
 
+  /// The line `count` lines below the first that holds `words`. Empty if there is none.
+  [[nodiscard]] std::string_view below(std::string_view words, std::size_t count) const {
+    const auto holds = [&](const std::string& line) { return line.find(words) != kNowhere; };
+    const std::size_t index = std::ranges::find_if(lines_, holds) - lines_.begin() + count;
+    return index < lines_.size() ? std::string_view(lines_[index]) : "";
+  }
+
   /// The first number after `words`, and after `mark` on their line.
   [[nodiscard]] std::optional<double> number(std::string_view words, char mark) const {
     std::string_view text = from(words);
@@ -67,6 +76,7 @@ struct File {
   const Layout& layout;
   const std::string& name;
   Preamble above;
+  const Headers& stated;
 
   [[nodiscard]] bool has_column(std::string_view keys) const { return find_key(layout.names, keys) >= 0; }
 };
@@ -185,9 +195,13 @@ Match open_meteo(const File& file) {
   }
   Description meteo{"Open-Meteo", site_from_fields(file.above)};
   meteo.settings.zone = zone_of(*offset / 3600);
-  const auto has = [&](std::string_view header) { return find_header(file.layout.names, header) >= 0; };
-  const bool samples = has("shortwave_radiation_instant") && !has("shortwave_radiation");
+  meteo.settings.headers = open_meteo_headers(file.layout.names, file.stated, file.name);
+  const auto ghi = meteo.settings.headers.find("ghi");
+  const bool samples = ghi != meteo.settings.headers.end() && has_any(words_of(ghi->second), "instant");
   meteo.settings.label = samples ? Label::kInstant : Label::kEnd;
+  meteo.names_all_columns = true;
+  meteo.quirk = StampQuirk::kWholeHourOffset;
+  meteo.utc_offset = Seconds{std::lround(std::clamp(*offset, -1e5, 1e5))};
   meteo.several_tables = true;
   meteo.may_hold_forecasts = true;
   return meteo;
@@ -224,7 +238,7 @@ Match pvgis(const File& file) {
   Description pvgis{"PVGIS",
                     {above.number("latitude (", ':'), above.number("longitude (", ':'),
                      above.number("elevation (", ':'), "UTC", Label::kInstant}};
-  pvgis.hour_holds_sample = true;
+  pvgis.quirk = StampQuirk::kSampleInClockHour;
   if (file.has_column("gh")) {
     return pvgis;
   }
@@ -256,7 +270,81 @@ Match toa5(const File& file) {
 
 /// Its `period_end` column gives the clock and the label, as in any table.
 Match solcast(const File& file) {
-  return file.has_column("periodend") && file.has_column("period") ? Match({"Solcast"}) : std::nullopt;
+  return file.has_column("periodend") && file.has_column("period")
+             ? Match({.format = "Solcast", .may_hold_forecasts = true})
+             : std::nullopt;
+}
+
+/// A provider's name for a column, and the unit that its documentation gives.
+struct KnownColumn {
+  std::string_view quantity;
+  std::string_view header;
+  std::string_view unit;
+};
+
+/// A national service's table, whose stamps are the ends of intervals in UTC. Of two columns for one
+/// quantity, the first is read.
+Description station_table(const File& file, std::string format, std::initializer_list<KnownColumn> known) {
+  Description table{.format = std::move(format),
+                    .settings = {.zone = "UTC", .label = Label::kEnd},
+                    .names_all_columns = true};
+  for (const auto& [quantity, header, unit] : known) {
+    if (const int column = find_header(file.layout.names, header); column >= 0) {
+      table.settings.headers.emplace(quantity, header);
+      table.units[column] = unit;
+    }
+  }
+  return table;
+}
+
+/// The hourly data of the Royal Netherlands Meteorological Institute. Hour 1 runs from 00:00 to 01:00 UTC.
+Match knmi(const File& file) {
+  if (!file.has_column("stn") || !file.has_column("yyyymmdd")) {
+    return std::nullopt;
+  }
+  Description knmi = station_table(file, "KNMI",
+                                   {{"ghi", "Q", "J/cm2"},
+                                    {"temp_air", "T", "0.1 C"},
+                                    {"temp_dew", "TD", "0.1 C"},
+                                    {"relative_humidity", "U", "%"},
+                                    {"wind_speed", "FH", "0.1 m/s"},
+                                    {"wind_speed", "FF", "0.1 m/s"},
+                                    {"pressure", "P", "0.1 hPa"}});
+  // A download by script lists its stations: `# 260  5.180  52.100  1.90  De Bilt`.
+  const auto station_in = [&](std::size_t lines_below) {
+    std::istringstream line{std::string(file.above.below("lon(east)", lines_below))};
+    std::string mark;
+    std::string number;
+    Site site;
+    return line >> mark >> number >> site.longitude >> site.latitude >> site.elevation ? std::optional(site)
+                                                                                       : std::nullopt;
+  };
+  if (const auto site = station_in(1); site && !station_in(2)) {
+    knmi.settings.fill_from({site->latitude, site->longitude, site->elevation});
+  }
+  return knmi;
+}
+
+/// The solar data of the German Weather Service's Climate Data Center, by the hour or by ten minutes.
+Match dwd(const File& file) {
+  if (!file.has_column("messdatum")) {
+    return std::nullopt;
+  }
+  Description dwd = station_table(file, "DWD",
+                                  {{"ghi", "FG_LBERG", "J/cm2"},
+                                   {"dhi", "FD_LBERG", "J/cm2"},
+                                   {"ghi", "GS_10", "J/cm2"},
+                                   {"dhi", "DS_10", "J/cm2"},
+                                   {"temp_air", "TT_10", "C"},
+                                   {"temp_dew", "TD_10", "C"},
+                                   {"relative_humidity", "RF_10", "%"},
+                                   {"pressure", "PP_10", "hPa"},
+                                   {"wind_speed", "FF_10", "m/s"}});
+  // Someone who has already put the hours on the clock's has also dropped the column of solar time.
+  dwd.quirk = file.has_column("messdatumwoz") ? StampQuirk::kTrueSolarHours
+              : file.has_column("gs10")       ? StampQuirk::kCetBefore2000
+                                              : StampQuirk::kNone;
+  return dwd;
 }
 
 }  // namespace
@@ -268,17 +356,18 @@ ReadSettings site_in_row(const Texts& names, const Cells& row) {
   return {number("latitude lat"), number("longitude lon lng"), number("elevation altitude")};
 }
 
-Description describe(const Layout& layout, const std::string& file) {
-  const File facts{layout, file, Preamble(layout)};
+Description describe(const Layout& layout, const Headers& stated, const std::string& file) {
+  const File facts{layout, file, Preamble(layout), stated};
   Description found;
-  for (const auto provider : {open_meteo, nsrdb, cams, pvgis, tmy3, toa5, nasa_power, solcast}) {
+  for (const auto provider : {open_meteo, nsrdb, cams, pvgis, tmy3, toa5, nasa_power, solcast, knmi, dwd}) {
     if (auto match = provider(facts)) {
       found = std::move(*match);
       break;
     }
   }
   found.settings.label = found.settings.label ? found.settings.label : layout.time.label;
-  if (layout.time.offset && !found.settings.zone) {
+  if (layout.time.offset) {
+    found.zone_in_header = true;
     found.settings.zone = offset_name(*layout.time.offset);
   }
   return found;

@@ -1,10 +1,12 @@
 #include "heliocast/data/quality.h"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <span>
 
+#include "data/lasting_faults.h"
 #include "heliocast/physics/sun.h"
 
 namespace heliocast::data {
@@ -146,7 +148,7 @@ void share_outages(const Column& ghi, Column& other) {
 
 }  // namespace
 
-void flag_faults(TimeSeries& series) {
+void flag_faults(TimeSeries& series, bool trust_clock) {
   const SunGeometry sun = physics::sun_geometry(series.site, series.grid);
   const auto rows = [&](Seconds spell, std::size_t least) {
     return std::max(series.grid.rows_in(spell), least);
@@ -169,13 +171,36 @@ void flag_faults(TimeSeries& series) {
       share_outages(ghi, column);
     }
   }
+  flag_lasting_faults(series, sun, trust_clock);
 }
 
 FaultCounts count_faults(const Column& column) {
   const auto count = [&](Fault fault) {
     return static_cast<std::size_t>(std::ranges::count(column.flags, fault, &Flag::fault));
   };
-  return {count(Fault::kImpossible), count(Fault::kStuck), count(Fault::kOutage)};
+  return {count(Fault::kImpossible), count(Fault::kStuck), count(Fault::kOutage), count(Fault::kScale),
+          count(Fault::kClock)};
+}
+
+std::string describe_stretches(const TimeSeries& series, Fault fault) {
+  const Grid& grid = series.grid;
+  std::vector<Period> stretches;
+  for (std::size_t row = 0; row < grid.size; ++row) {
+    if (series.ghi().flags[row].fault == fault) {
+      if (stretches.empty() || grid.time(row) - stretches.back().until > 7 * kDay) {
+        stretches.push_back({grid.time(row)});
+      }
+      stretches.back().until = grid.time(row + 1);
+    }
+  }
+  if (stretches.empty()) {
+    return {};
+  }
+  const Period longest = std::ranges::max(stretches, {}, [](Period one) { return one.until - one.from; });
+  const std::string others =
+      stretches.size() > 1 ? fmt::format(" and at {} other times", stretches.size() - 1) : "";
+  return fmt::format("from {:.10} to {:.10}{}", format_time(longest.from), format_time(longest.until),
+                     others);
 }
 
 }  // namespace heliocast::data

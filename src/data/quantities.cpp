@@ -20,17 +20,22 @@ constexpr auto kQuantities = std::to_array<Quantity>({
     {kTempAir, kTemperature,
      "tempair airtemp airtemperature t2m temperature2m temperature temp drybulb drybulbtemp "
      "drybulbtemperature airtc airtf airt tair ta tamb ambienttemp ambienttemperature tempout "
-     "outdoortemperature"},
+     "outdoortemperature temperaturaarbulboseco temperaturaar temperaturaaire temperatura lufttemperatur "
+     "temperatur"},
     {kTempDew, kTemperature,
-     "tempdew dewpoint t2mdew dewpoint2m dewpointtemp dewpointtemperature tdew d2m dew dp td"},
+     "tempdew dewpoint t2mdew dewpoint2m dewpointtemp dewpointtemperature tdew d2m dew dp td "
+     "temperaturapontoorvalho taupunkt"},
     {kTempWetBulb, kTemperature,
      "tempwetbulb t2mwet wetbulb wetbulbtemp wetbulbtemperature wetbulbtemperature2m"},
     {kRelativeHumidity, kHumidity,
-     "relativehumidity rh2m relativehumidity2m rh rhum relhumidity humidity hum"},
+     "relativehumidity rh2m relativehumidity2m rh rhum relhumidity humidity hum umidaderelativaar "
+     "umidaderelativa humedadrelativa luftfeuchte luftfeuchtigkeit"},
     {quantity::kPressure, Dimension::kPressure,
      "pressure surfacepressure stationpressure ps sp airpressure atmosphericpressure barometricpressure bp "
-     "pres"},
-    {kWindSpeed, kSpeed, "windspeed ws10m windspeed10m ws2m windspeed2m wspd ws windspd wind"},
+     "pres pressaoatmosfericanivelestacao pressaoatmosferica presionatmosferica luftdruck"},
+    {kWindSpeed, kSpeed,
+     "windspeed ws10m windspeed10m ws2m windspeed2m wspd ws windspd wind ventovelocidade velocidadviento "
+     "windgeschwindigkeit"},
     {kClearnessIndex, kNone, "clearnessindex allskykt"},
     {kClearSkyGhi, kIrradiance, "clearskyghi ghiclear ghiclearsky clrskysfcswdwn csghi ghics", true},
     {kClearSkyDni, kIrradiance, "clearskydni dniclear dniclearsky clrskysfcswdni clearskybni csdni dnics",
@@ -48,22 +53,40 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 6> kImpliedU
 // What marks a column as something other than a measurement on a horizontal plane: whole words, then stems.
 constexpr std::string_view kOtherWords =
     "cs poa gti gni bhi qc qf std sd stdev max min uv uva uvb toa etr net up out log lag diff err fc sim par "
-    "lw ir kt percent power count id norm mask is";
+    "lw ir kt percent power count id norm mask is "
+    "nwp fcst gfs ecmwf wrf hrrr previous member yhat cum cumsum running";
 constexpr auto kOtherStems = std::to_array<std::string_view>(
-    {"clear",   "clrsky",   "model",    "pred",        "forecast", "estimat", "simulat", "tilt",   "inclin",
-     "plane",   "flag",     "source",   "uncert",      "quality",  "status",  "index",   "illum",  "upwell",
-     "reflect", "outgoing", "longwave", "terrestrial", "error",    "ratio",   "rolling", "scaled", "temp"});
+    {"clear",   "clrsky", "model",   "pred",     "forecast",   "estimat",     "simulat", "tilt",
+     "inclin",  "plane",  "flag",    "source",   "uncert",     "quality",     "status",  "index",
+     "illum",   "upwell", "reflect", "outgoing", "longwave",   "terrestrial", "error",   "ratio",
+     "rolling", "scaled", "temp",    "prognos",  "vorhersage", "previs",      "accum",   "cumul"});
 
 /// How well a header fits: not, as a general word for irradiance, or by name.
 enum Fit { kNo, kWeak, kStrong };
 
-/// Without the words that say only that it is a measured mean.
+/// Without the words that say only that it is a measured, hourly mean, and without articles.
 Words plain_words(std::string_view header) {
   Words words = words_of(header);
   std::erase_if(words, [](const std::string& word) {
-    return is_in("avg mean average smp tot measured observed pvlib", word);
+    return is_in("avg mean average smp tot measured observed pvlib hourly horaria lmd do da de del ao", word);
   });
   return words;
+}
+
+/// Each part of a header's brackets may be its unit, as in `GHI (CMP11, W/m2)`. A known unit wins.
+StatedUnit unit_in_brackets(std::string_view header, Dimension dimension) {
+  StatedUnit found;
+  for (std::size_t open = header.find_first_of("([");
+       open != std::string_view::npos && found.unit == nullptr;) {
+    const std::size_t close = header.find_first_of(")]", open);
+    const std::string_view inside = header.substr(open + 1, close - open - 1);
+    const std::size_t comma = inside.rfind(", ");
+    StatedUnit part = parse_unit(inside.substr(comma == std::string_view::npos ? 0 : comma + 2), dimension);
+    part = part.is_stated() ? part : parse_unit(inside.substr(0, comma), dimension);
+    found = part.is_stated() ? part : found;
+    open = header.find_first_of("([", close);
+  }
+  return found;
 }
 
 bool has_stem(const Words& words, std::string_view stem) {
@@ -94,7 +117,7 @@ Fit fit_irradiance(const Words& words, std::string_view name) {
   if (has_stem(words, "ghi") || holds("global") || holds("shortwave")) {
     return holds("instant") ? kWeak : kStrong;  // Open-Meteo offers both a mean and a sample.
   }
-  const bool general = holds("irradia") || holds("radiation") || holds("pyrano") || holds("solarrad") ||
+  const bool general = holds("irrad") || holds("radiation") || holds("pyrano") || holds("solarrad") ||
                        holds("insolation") || key.starts_with("slr") || is_in("solar srad", key);
   return general ? kWeak : kNo;
 }
@@ -106,6 +129,9 @@ int rank(std::string_view header, const Quantity& quantity) {
   int place = place_in(quantity.keys, joined(words));
   const Unit* unit = place < 0 ? take_unit(words, quantity.dimension, 1) : nullptr;
   place = place < 0 ? place_in(quantity.keys, joined(words)) : place;
+  if (place < 0 && !irradiance && unit_in_brackets(header, quantity.dimension).is_stated()) {
+    place = place_in(quantity.keys, joined(plain_words(header.substr(0, header.find_last_of("([")))));
+  }
   if (!irradiance) {
     return place < 0 ? 0 : static_cast<int>(quantity.keys.size()) - place;
   }
@@ -115,7 +141,7 @@ int rank(std::string_view header, const Quantity& quantity) {
   }
   // A logger may store one sensor as a mean, as a total and as its raw signal, which are preferred in that
   // order.
-  unit = unit != nullptr ? unit : unit_of(header, kIrradiance);
+  unit = unit != nullptr ? unit : unit_of(header, kIrradiance).unit;
   if (unit != nullptr && std::isnan(unit->scale)) {
     return 1;
   }
@@ -147,15 +173,22 @@ std::vector<int> match_columns(std::span<const std::string> names, const Quantit
   return columns;
 }
 
-const Unit* unit_of(std::string_view header, Dimension dimension) {
+StatedUnit unit_of(std::string_view header, Dimension dimension) {
   Words words = plain_words(header);
   const std::string key = joined(words);
   for (const auto& [name, unit] : kImpliedUnits) {
     if (key == name) {
-      return find_unit(unit, dimension);
+      return parse_unit(unit, dimension);
     }
   }
-  return take_unit(words, dimension, 1);
+  if (StatedUnit bracketed = unit_in_brackets(header, dimension); bracketed.is_stated()) {
+    return bracketed;
+  }
+  // A name in another script has no words, so its unit may be the first.
+  const Unit* unit = take_unit(words, dimension, header.empty() || (header[0] & 0x80) == 0 ? 1 : 0);
+  const auto foreign = std::ranges::find_if(words, is_foreign_unit);
+  const bool unknown = unit == nullptr && dimension != kNone && foreign != words.end();
+  return {.unit = unit, .unknown = unknown ? *foreign : ""};
 }
 
 }  // namespace heliocast::data

@@ -23,7 +23,7 @@ const Quantity* find_quantity(std::string_view name);
 /// The columns whose names fit a quantity best. Only irradiance can have several.
 std::vector<int> match_columns(std::span<const std::string> names, const Quantity& quantity);
 
-/// The unit that a header states, or that a provider's name for the column implies. Null if neither does.
-const Unit* unit_of(std::string_view header, Dimension dimension);
+/// The unit that a header states, or that a provider's name for the column implies.
+StatedUnit unit_of(std::string_view header, Dimension dimension);
 
 }  // namespace heliocast::data

@@ -4,6 +4,7 @@
 #include "data/dates.h"
 #include "data/fields.h"
 #include "data/record.h"
+#include "data/stamp_quirks.h"
 #include "data/steps.h"
 #include "data/zone.h"
 #include "heliocast/core/error.h"
@@ -50,6 +51,7 @@ void read_rows_of_site(Table& table, const Layout& layout, const Description& de
     keep_if(record.rows, [&](std::size_t row) { return is_wanted[row]; });
   }
   record.settings.fill_from(place ? *place : site_in_row(layout.names, layout.first_cells()));
+  record.place_is_assumed = !record.settings.latitude || !record.settings.longitude;
   record.settings.fill_from(
       {source.remembered.latitude, source.remembered.longitude, source.remembered.elevation});
 }
@@ -89,19 +91,6 @@ void make_utc(Record& record, const Source& source) {
   record.settings.zone = zone.name();
 }
 
-void leave_out_future(Record& record) {
-  const auto now = std::chrono::floor<Seconds>(std::chrono::system_clock::now());
-  const std::vector<Stamp>& stamps = record.rows.stamps;
-  if (stamps.front().time > now) {
-    throw InputError("{}: holds only forecasts; download a period in the past", record.files[0].name);
-  }
-  if (stamps.back().time > now) {
-    keep_if(record.rows, [&](std::size_t row) { return stamps[row].time <= now; });
-    record.notes.push_back(
-        fmt::format("{}: its rows in the future are forecasts, and were left out", record.files[0].name));
-  }
-}
-
 void note_overrides(Record& record, const ReadSettings& said) {
   const ReadSettings& used = record.settings;
   const auto note = [&](std::string_view what, std::string_view given, std::string_view own) {
@@ -115,6 +104,25 @@ void note_overrides(Record& record, const ReadSettings& said) {
   }
   if (said.label && !record.period) {
     note("label", label_name(*used.label), label_name(*said.label));
+  }
+  if (said.latitude && said.longitude &&
+      !same_place({"", *said.latitude, *said.longitude}, {"", *used.latitude, *used.longitude})) {
+    note("place", fmt::format("{:g}, {:g}", *used.latitude, *used.longitude),
+         fmt::format("{:g}, {:g}", *said.latitude, *said.longitude));
+  }
+}
+
+/// What the times themselves state holds over an option.
+void note_unused_options(Record& record, const ReadSettings& stated) {
+  const std::string& file = record.files[0].name;
+  if (record.zone_in_header && stated.zone && Zone(*stated.zone).name() != record.settings.zone) {
+    record.notes.push_back(
+        fmt::format("{}: the header of its time column says {}, so the zone {} is not used", file,
+                    *record.settings.zone, Zone(*stated.zone).name()));
+  }
+  if (record.period && stated.label) {
+    record.notes.push_back(fmt::format("{}: its rows give both their ends, so the label '{}' is not used",
+                                       file, label_name(*stated.label)));
   }
 }
 
@@ -152,15 +160,25 @@ Record begin_record(const Table& table, const Layout& layout, const Description&
   if (record.period) {
     settings.label = Label::kStart;  // Rows that give both their ends leave nothing for an option to say.
   }
+  record.zone_in_header = description.zone_in_header;
+  record.may_hold_forecasts = description.may_hold_forecasts;
+  if (description.zone_in_header) {
+    settings.zone = description.settings.zone;
+  }
   settings.fill_from(description.settings);
   note_overrides(record, description.settings);
+  note_unused_options(record, source.stated);
   record.label_source = source.stated.label && !record.period ? "the option"
                         : settings.label                      ? "the file"
                                                               : "the model";
   settings.fill_from({.zone = source.remembered.zone, .label = source.remembered.label});
   settings.headers.clear();
+  settings.units.clear();
   for (const Field& field : record.fields) {
     settings.headers[field.name] = layout.names[field.column];
+    if (const std::string* unit = given_unit(source, field.name, field.column, layout)) {
+      settings.units[field.name] = *unit;
+    }
   }
   return record;
 }
@@ -178,20 +196,22 @@ Record read_record(Table& table, const Source& source, const ReadOptions& option
     expected.insert(source.remembered.headers.begin(), source.remembered.headers.end());
   }
   const Layout layout = find_layout(table, expected);
-  const Description description = describe(layout, table.name());
+  Headers chosen = source.stated.headers;
+  if (const auto ghi = expected.find("ghi");
+      ghi != expected.end() && find_header(layout.names, ghi->second) >= 0) {
+    chosen.insert(*ghi);
+  }
+  const Description description = describe(layout, chosen, table.name());
   Record record =
       begin_record(table, layout, description, source,
                    choose_fields(layout, description, source, options.extra_columns, table.name()));
   read_rows_of_site(table, layout, description, source, record);
   settle_times(record, layout, source);
-  if (description.hour_holds_sample && record.settings.label == Label::kInstant) {
-    for (Stamp& stamp : record.rows.stamps) {
-      stamp.time += kHour / 2 - phase_of(stamp.time, kHour);
-    }
-  }
+  undo_stamp_quirk(record, description);
   record.order();
-  if (description.may_hold_forecasts) {
-    leave_out_future(record);
+  if (const std::vector<int> unread = unread_columns(layout, record.fields); !unread.empty()) {
+    record.notes.push_back(fmt::format("these columns are not read: {}; --column QUANTITY=HEADER names one",
+                                       list_names(layout.names, unread)));
   }
   record.energy_to_power(options.step);
   return record;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "data/record.h"
+#include "data/zone.h"
 #include "heliocast/core/error.h"
 #include "heliocast/core/text.h"
 #include "heliocast/data/quality.h"
@@ -44,11 +45,22 @@ class SeriesBuilder {
     const Seconds step = record_.step(options.step);
     reading_.series.site = site_of(record_, source);
     reading_.notes = std::move(record_.notes);
-    reading_.account = {.format = record_.format, .label_source = record_.label_source};
+    reading_.account = {.format = record_.format,
+                        .label_source = record_.label_source,
+                        .place_is_assumed = record_.place_is_assumed};
     reading_.account.stamps = {.source = file(),
                                .step = step,
                                .zone = record_.settings.zone.value_or(""),
-                               .utc_offset = record_.utc_offset};
+                               .utc_offset = record_.utc_offset,
+                               .zone_in_header = record_.zone_in_header,
+                               .samples_off_centre = record_.samples_off_centre};
+    refuse_unused_units(source);
+    if (const Site& site = reading_.series.site; record_.place_is_assumed) {
+      reading_.notes.push_back(
+          fmt::format("{} does not say where it was measured, so the place that the model was trained at is "
+                      "assumed: latitude {:g}, longitude {:g}; --lat and --lon give another",
+                      file(), site.latitude, site.longitude));
+    }
     record_.snap_to_steps(options.step);
   }
 
@@ -64,6 +76,8 @@ class SeriesBuilder {
     }
     reading_.account.stamps.label = *record_.settings.label;
     average();
+    attempt([&] { leave_out_future(); });
+    leave_out_weather_in_other_units();
     check();
     count();
     reading_.settings = std::move(record_.settings);
@@ -72,6 +86,22 @@ class SeriesBuilder {
 
  private:
   [[nodiscard]] const std::string& file() const { return record_.files[0].name; }
+
+  [[nodiscard]] GhiOrigin origin() const {
+    const Unit* unit = record_.fields[0].unit;
+    return {file(), unit == nullptr || (unit->scale == 1 && !unit->per_row) ? "" : std::string(unit->name)};
+  }
+
+  void refuse_unused_units(const Source& source) const {
+    for (const auto& [name, unit] : source.stated.units) {
+      if (std::ranges::count(record_.fields, name,
+                             [](const Field& field) { return lower_case(field.name); }) == 0) {
+        throw InputError(
+            "--unit {0}={1}: {2} has no column that is read as {0}; name one with --column {0}=HEADER", name,
+            unit, file());
+      }
+    }
+  }
 
   /// Runs a check that `inspect` reports instead of stopping at.
   template <typename Check>
@@ -93,6 +123,7 @@ class SeriesBuilder {
     record_.settings.label = Label::kStart;
     reading_.account.label_source = "a guess";
     attempt([&] {
+      check_units(series, origin());  // A wrong unit would leave the sun nothing to go by.
       record_.settings.label = decide_label(series.site, series.grid, series.ghi().values,
                                             reading_.account.stamps, options_.trust_clock);
       reading_.account.label_source = "the sun";
@@ -135,14 +166,70 @@ class SeriesBuilder {
     }
   }
 
+  /// An interval that has not ended has no measurement. Columns that are known in advance stay.
+  void leave_out_future() {
+    constexpr Seconds kClockSlack{300};  // A logger's clock may be this far ahead of ours.
+    TimeSeries& series = reading_.series;
+    const Grid& grid = series.grid;
+    const std::size_t unfinished = grid.rows_before(now() + kClockSlack - grid.step + Seconds{1});
+    const auto is_lit = [](float value) { return value > 30; };
+    const std::span ghi = series.ghi().values;
+    const bool daylight_ahead = std::ranges::any_of(ghi.subspan(std::min(unfinished + 1, grid.size)), is_lit);
+    if (unfinished == 0 || (daylight_ahead && !record_.may_hold_forecasts)) {
+      throw InputError(
+          "{}: has GHI dated in the future, up to {}, and it is now {}; check the dates, --tz and this "
+          "computer's "
+          "clock. Forecasts are not observations, and `heliocast verify --forecast` scores them",
+          file(), format_time(grid.end()), format_time(now()));
+    }
+    if (has_value(ghi.subspan(unfinished))) {
+      reading_.notes.push_back(
+          fmt::format("{}: its rows in the future are not measurements, and were left out", file()));
+    }
+    for (auto& [name, column] : series.columns) {
+      if (std::ranges::count(options_.extra_columns, name) == 0) {
+        std::ranges::fill(std::span(column.values).subspan(unfinished), kMissing);
+      }
+    }
+    if (options_.extra_columns.empty() && unfinished < grid.size) {
+      std::size_t size = unfinished;
+      while (size > 1 && std::isnan(ghi[size - 1])) {
+        --size;
+      }
+      series = series.slice(0, size);
+    }
+  }
+
+  void leave_out_weather_in_other_units() {
+    std::vector<ColumnAccount>& columns = reading_.account.columns;
+    std::vector<std::string> left_out;
+    for (const ColumnAccount& column : columns) {
+      if (const std::string_view unit =
+              column.unit.empty() ? suspected_unit(reading_.series, column.quantity) : "";
+          !unit.empty()) {
+        left_out.push_back(column.quantity);
+        reading_.warnings.push_back(fmt::format(
+            "column {} states no unit and looks like {}, so it was left out; --unit {}={} reads it",
+            shown(column.header), unit, column.quantity, unit == "°F" ? "F" : unit));
+      }
+    }
+    for (const std::string& quantity : left_out) {
+      reading_.series.columns.erase(quantity);
+      std::erase_if(columns, [&](const ColumnAccount& column) { return column.quantity == quantity; });
+    }
+  }
+
   void check() {
     TimeSeries& series = reading_.series;
     Account& account = reading_.account;
-    attempt([&] { check_units(series, file()); });
-    flag_faults(series);
+    attempt([&] { check_units(series, origin()); });
+    flag_faults(series, options_.trust_clock);
+    if (!options_.live) {
+      attempt([&] { check_scale_flags(series, options_.period, origin()); });
+    }
     account.offset = measure_clock(series.site, series.grid, series.ghi().values);
     if (!options_.trust_clock) {
-      attempt([&] { check_clock(series.site, account.offset, account.stamps); });
+      attempt([&] { check_clock(series, account.offset, account.stamps); });
     }
   }
 
@@ -158,8 +245,19 @@ class SeriesBuilder {
       }
       if (faults.total() > 0) {
         reading_.notes.push_back(
-            fmt::format("{} is flagged in {} intervals ({} impossible, {} stuck, {} in outages)", name,
-                        faults.total(), faults.impossible, faults.stuck, faults.outage));
+            fmt::format("{} is flagged in {} intervals ({} impossible, {} stuck, {} in outages, {} of the "
+                        "wrong scale, {} on a wrong clock)",
+                        name, faults.total(), faults.impossible, faults.stuck, faults.outage, faults.scale,
+                        faults.clock));
+      }
+    }
+    for (const auto& [fault, cause] :
+         {std::pair{Fault::kScale,
+                    "is too small or too large for any weather, as after a change of unit or scale"},
+          {Fault::kClock, "shows sunlight at night, as on a wrong clock"}}) {
+      if (const std::string when = describe_stretches(reading_.series, fault); !when.empty()) {
+        reading_.warnings.push_back(
+            fmt::format("{}, GHI {}; those rows are neither trained on nor scored", when, cause));
       }
     }
   }
@@ -202,6 +300,8 @@ Reading read_site(const Source& source, const ReadOptions& options) {
   }
   return SeriesBuilder(std::move(*record), source, options).build();
 }
+
+std::string zone_name(std::string_view text) { return Zone(text).name(); }
 
 Time parse_time_option(std::string_view text, std::string_view option) {
   const std::string spelled(trim(text));

@@ -12,11 +12,10 @@
 namespace heliocast::data {
 namespace {
 
-// Providers give the centre of their cell, which may lie this far from the site, in degrees.
-constexpr double kSameSite = 0.25;
-
-bool differ(std::optional<double> one, std::optional<double> other) {
-  return one && other && std::abs(*one - *other) > kSameSite;
+/// False if either does not say where it is.
+bool are_apart(const ReadSettings& one, const ReadSettings& other) {
+  return one.latitude && one.longitude && other.latitude && other.longitude &&
+         !same_place({"", *one.latitude, *one.longitude}, {"", *other.latitude, *other.longitude});
 }
 
 /// Row `kept` takes the values that it lacks from row `repeat`.
@@ -81,8 +80,7 @@ void Record::order() {
 
 void Record::append(Record other) {
   const std::string& name = other.files[0].name;
-  if (differ(settings.latitude, other.settings.latitude) ||
-      differ(settings.longitude, other.settings.longitude)) {
+  if (are_apart(settings, other.settings)) {
     throw InputError("{} and {} are of different sites; list them in a file for --sites", files[0].name,
                      name);
   }
@@ -114,7 +112,12 @@ void Record::append(Record other) {
     values.resize(rows.stamps.size(), kMissing);
   }
   files.push_back({name, std::exchange(line_count, line_count + other.line_count)});
-  std::ranges::move(other.notes, std::back_inserter(notes));
+  may_hold_forecasts |= other.may_hold_forecasts;
+  for (std::string& note : other.notes) {
+    if (std::ranges::count(notes, note) == 0) {
+      notes.push_back(std::move(note));
+    }
+  }
 }
 
 void Record::energy_to_power(Seconds model_step) {

@@ -26,6 +26,10 @@ struct Record {
   Seconds utc_offset{};               ///< Of the first stamp.
   std::optional<Seconds> period;      ///< The step, if rows give both ends of their intervals.
   std::optional<Seconds> known_step;  ///< The step, if more rows than these have shown it.
+  bool samples_off_centre = false;    ///< See StampReading.
+  bool zone_in_header = false;
+  bool place_is_assumed = false;    ///< Neither the file nor an option gave it, so it is the one remembered.
+  bool may_hold_forecasts = false;  ///< Rows in the future are expected, and are no sign of wrong dates.
   std::vector<Field> fields;
   Rows rows;
   std::vector<std::int32_t> steps;  ///< Of each row, in seconds, after snap_to_steps().

@@ -122,28 +122,21 @@ class RowReader {
         table_.name(), line, cell);
   }
 
+  /// A last line without a line end is half written if a program is still writing the file. In a file at rest
+  /// it is whole, unless cells or a part of its time are visibly cut off. Its values are never evidence.
   [[nodiscard]] bool is_half_written(bool has_time) const {
     const Cells& cells = table_.cells();
-    if (table_.line() != table_.line_count() || last_cells_.empty()) {
+    if (!table_.lacks_line_end() || last_cells_.empty()) {
       return false;
     }
-    const bool shorter = cells.size() < fewest_cells_;
     if (!has_time) {
-      return (shorter || table_.lacks_line_end()) && !cells[0].empty() &&
-             (is_digit(cells[0][0]) || cells[0] == first_cell_);
+      return !cells[0].empty() && (is_digit(cells[0][0]) || cells[0] == first_cell_);
     }
-    if (shorter || !table_.lacks_line_end()) {
-      return shorter;
-    }
-    const std::string_view last = cells.back();
     const int column = static_cast<int>(cells.size()) - 1;
-    if (last.empty() || column == layout_.time.stamp || column == layout_.time.clock) {
-      return std::ranges::all_of(last_cells_,
-                                 [&](const std::string& cell) { return last.size() < cell.size(); });
-    }
-    const auto field = std::ranges::find(fields_, column, &Field::column);
-    return field != fields_.end() && (lacks_decimals(last, last_cells_) ||
-                                      (field == fields_.begin() && lacks_digits(last, last_cells_)));
+    const auto is_longer = [&](const std::string& cell) { return cell.size() > cells.back().size(); };
+    const bool time_is_cut = (column == layout_.time.stamp || column == layout_.time.clock) &&
+                             std::ranges::all_of(last_cells_, is_longer);
+    return table_.is_unfinished() || cells.size() < fewest_cells_ || time_is_cut;
   }
 
   /// For a line with no time. False if the table ends there.
@@ -196,10 +189,9 @@ class RowReader {
     if (number->mark != '\0') {
       marks_.see(*number, index, rows_.stamps.size(), cell);
     }
-    const bool may_be_cut = table_.lacks_line_end() && field.column + 1 == std::ssize(table_.cells());
     const double addend =
         field.addend < 0 ? 0 : parse_decimal(cell_at(table_.cells(), field.addend)).value_or(kMissing);
-    return may_be_cut && lacks_digits(cell, last_cells_) ? kMissing : narrowed(number->value + addend);
+    return narrowed(number->value + addend);
   }
 
   void add(Stamp stamp) {
@@ -238,7 +230,7 @@ class RowReader {
     for (std::size_t index = 0; index < fields_.size(); ++index) {
       const Field& field = fields_[index];
       for (float& value : rows_.values[index]) {
-        value = static_cast<float>(convert(value, field.unit, field.dimension));
+        value = static_cast<float>(convert(value * field.factor, field.unit, field.dimension));
       }
       if (const Tally& words = words_[index]; words.count > 0) {
         note(words.line,

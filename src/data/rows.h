@@ -10,7 +10,7 @@
 
 namespace heliocast::data {
 
-inline constexpr std::string_view kSiteKeys = "site sitename siteid";
+inline constexpr std::string_view kSiteKeys = "site sitename siteid stn stationsid";
 
 /// A column of numbers to read.
 struct Field {
@@ -20,6 +20,7 @@ struct Field {
   const Unit* unit = nullptr;
   bool strict = false;  ///< A garbled number is refused, and not only masked.
   int addend = -1;      ///< A second column, which is added to the first.
+  double factor = 1;    ///< Of the unit: 0.1 for a column in tenths of it.
 };
 
 struct Rows {

@@ -31,6 +31,7 @@ void ReadSettings::fill_from(const ReadSettings& other) {
   zone = zone ? zone : other.zone;
   label = label ? label : other.label;
   headers.insert(other.headers.begin(), other.headers.end());
+  units.insert(other.units.begin(), other.units.end());
 }
 
 }  // namespace heliocast::data

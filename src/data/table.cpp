@@ -10,6 +10,7 @@
 #include "data/limits.h"
 #include "heliocast/core/error.h"
 #include "heliocast/core/text.h"
+#include "heliocast/core/writers.h"
 
 namespace heliocast::data {
 namespace {
@@ -84,6 +85,12 @@ void replace_bare_returns(std::string& text) {
   }
 }
 
+std::optional<std::uintmax_t> size_of(const std::filesystem::path& path) {
+  std::error_code not_regular;
+  const std::uintmax_t size = std::filesystem::file_size(path, not_regular);
+  return path == "-" || not_regular ? std::nullopt : std::optional(size);
+}
+
 std::size_t count_lines(std::string_view text, const std::string& name) {
   std::size_t count = 0;
   for (std::size_t begin = 0; begin < text.size(); ++count) {
@@ -117,8 +124,12 @@ Table::Table(std::string name, std::string text) : name_(std::move(name)), text_
   reader_ = std::make_unique<io::LineReader>("", text_.data(), text_.data() + text_.size());
 }
 
-Table::Table(const std::filesystem::path& path)
-    : Table(path == "-" ? "standard input" : path.string(), read_text(path, kMaxFileBytes)) {}
+Table::Table(const std::filesystem::path& path) : Table(path, size_of(path)) {}
+
+Table::Table(const std::filesystem::path& path, std::optional<std::uintmax_t> size)
+    : Table(path == "-" ? "standard input" : path.string(), read_text(path, kMaxFileBytes)) {
+  unfinished_ = !ends_in_newline_ && size && is_being_written(path, *size);
+}
 
 Table::~Table() = default;
 

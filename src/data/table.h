@@ -4,6 +4,7 @@
 #include <deque>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -42,6 +43,8 @@ class Table {
   /// Trimmed and unquoted, until the next call of next().
   [[nodiscard]] const Cells& cells() const { return cells_; }
   [[nodiscard]] std::uint32_t line() const { return line_; }
+  /// Whether a program is writing the file, and has not yet ended its last line.
+  [[nodiscard]] bool is_unfinished() const { return unfinished_; }
   /// Whether this row is the last, and no line end follows it.
   [[nodiscard]] bool lacks_line_end() const { return !ends_in_newline_ && last_line_read_ == line_count_; }
 
@@ -51,6 +54,9 @@ class Table {
     std::string text;
   };
 
+  /// `size` is the file's size before it is read, if it is a regular file.
+  Table(const std::filesystem::path& path, std::optional<std::uintmax_t> size);
+
   char* take_line();
   bool join_quoted_lines(const char* first);
 
@@ -58,6 +64,7 @@ class Table {
   std::string text_;
   std::size_t line_count_ = 0;
   bool ends_in_newline_ = true;
+  bool unfinished_ = false;
   std::unique_ptr<io::LineReader> reader_;
   std::deque<Line> head_;
   std::size_t head_bytes_ = 0;

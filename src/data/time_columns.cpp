@@ -20,7 +20,7 @@ constexpr std::string_view kIssueKeys =
 constexpr std::string_view kStampKeys =
     "time timestamp stamp datetime date datetimestamp validtime valid targettime measuredon ts dt epoch unix "
     "unixtime "
-    "unixtimestamp epochtime datum zeit zeitstempel fecha day";
+    "unixtimestamp epochtime datum zeit zeitstempel fecha day yyyymmdd messdatum";
 
 /// A header's key without what it says of the zone, the spelling or the unit.
 std::string time_key(std::string_view header) {
@@ -107,7 +107,7 @@ int find_stated(std::span<const std::string> names, const Headers& headers) {
 int find_clock(const Words& keys, const Cells& row, int stamp) {
   for (int index = 0; index < std::ssize(keys); ++index) {
     const std::string_view cell = cell_at(row, index);
-    const bool named = is_in("time hour hr hh hours hhmm hourending uhrzeit zeit hora heure", keys[index]);
+    const bool named = is_in("time hour hr hh h hours hhmm hourending uhrzeit zeit hora heure", keys[index]);
     const bool shown_as_clock = cell.find(':') < 3 && with_clock({}, cell) && index == stamp + 1;
     if (index != stamp && (named || shown_as_clock)) {
       return index;

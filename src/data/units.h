@@ -19,8 +19,23 @@ struct Unit {
 
 /// Takes a unit of `dimension` out of a header's words, from word `first` on. Null if they name none.
 const Unit* take_unit(Words& words, Dimension dimension, std::size_t first);
-/// The unit that `text` is or holds, or null.
-const Unit* find_unit(std::string_view text, Dimension dimension);
+/// What a text says of a column's unit. With neither `unit` nor `unknown`, it says nothing.
+struct StatedUnit {
+  const Unit* unit = nullptr;
+  double factor = 1;    ///< 0.1 for `0.1 °C`.
+  std::string unknown;  ///< The text, if it is a unit that cannot be converted.
+
+  [[nodiscard]] bool is_stated() const { return unit != nullptr || !unknown.empty(); }
+};
+
+/// For a text that stands for a unit, such as a cell below the header or the text in a header's brackets.
+StatedUnit parse_unit(std::string_view text, Dimension dimension);
+
+/// Whether a word can only be the name of a unit that is not converted, such as `lux`.
+bool is_foreign_unit(std::string_view word);
+
+/// The names of the units that are converted, for a message.
+std::string list_units(Dimension dimension);
 
 /// In the unit of the series, but an energy stays as it is. With no unit stated, kelvins and units of
 /// pressure show in the value's size.

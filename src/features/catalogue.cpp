@@ -148,6 +148,12 @@ Selection select_features(const FeatureOptions& options) {
   return selection;
 }
 
+std::vector<std::string> feature_names() {
+  std::vector<std::string> names(kCatalogue.size());
+  std::ranges::transform(kCatalogue, names.begin(), &Feature::name);
+  return names;
+}
+
 bool is_level(std::string_view name) { return find(name) != nullptr && name.ends_with("_level"); }
 
 std::string_view columns_behind(std::string_view name) {

@@ -139,9 +139,8 @@ Values day_angle(const Frame& frame) {
 }
 
 Values year_angle(const Frame& frame) {
-  const Seconds offset{std::lround(frame.series.site.longitude * 240)};
   return by_row(frame, [&](std::size_t row) {
-    return kTurn * day_of_year(frame.series.grid.middle(row) + offset) / 365.25;
+    return kTurn * day_of_year(mean_solar_time(frame.series.site, frame.series.grid.middle(row))) / 365.25;
   });
 }
 

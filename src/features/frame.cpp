@@ -51,6 +51,16 @@ Frame::Frame(TimeSeries from, const physics::Turbidity& turbidity, FeatureOption
   ghi = input(quantity::kGhi);
 }
 
+float Frame::ceiling(std::size_t row) const {
+  if (dark(row)) {
+    return 0;
+  }
+  // BSRN's "extremely rare" limit, 1.2 S m^1.2 + 50, allows for the minutes in which a cloud's edge adds to
+  // the sun. An hour averages those away: under 1 in 1,000 measured hours is above the second limit.
+  const float of_minutes = 1.2F * sun.extraterrestrial[row] * std::pow(sun.cos_zenith[row], 0.2F) + 50;
+  return series.grid.step < kHour ? of_minutes : std::min(of_minutes, 1.15F * clear_sky.ghi[row] + 50);
+}
+
 std::vector<float> Frame::input(std::string_view name) const {
   std::vector<float> values(size(), kMissing);
   const Column* column = series.find(name);

@@ -88,7 +88,7 @@ std::string missing_input_message(const TimeSeries& series, const std::string& n
                      columns_behind(name));
 }
 
-Layout fit_layout(std::span<const TrainingFrame> sites) {
+Layout fit_layout(std::span<const TrainingFrame> sites, std::span<const std::string> unusable) {
   const Selection selection = select_features(sites[0].frame.options);
   const TimeSeries& first = sites[0].frame.series;
   Layout layout;
@@ -114,13 +114,20 @@ Layout fit_layout(std::span<const TrainingFrame> sites) {
     layout.context.push_back(needed(name, "context"));
   }
   for (const std::string& name : selection.optional) {
-    if (const Summary summary = summarise(name, sites); summary.varies && summary.coverage >= kMinCoverage) {
+    if (const Summary summary = summarise(name, sites);
+        summary.varies && summary.coverage >= kMinCoverage && std::ranges::count(unusable, name) == 0) {
       layout.history.push_back(summary.input);
       layout.history.back().sensor = ++layout.sensors;
     }
   }
   for (const std::string& name : selection.known_columns) {
     layout.history.push_back(needed(name, "known_columns"));
+    if (!summarise(name, sites).varies) {
+      throw InputError(
+          "{}: the column '{}' never changes in the training rows, so nothing can be learned from it; take "
+          "it out of features.known_columns",
+          first.site.name, name);
+    }
     layout.history.back().sensor = ++layout.sensors;
     layout.ahead.push_back(layout.history.back());
   }

@@ -14,6 +14,7 @@ namespace {
 // its like.
 constexpr float kFarthest = 8;
 constexpr float kHighestGhi = 2220;  // BSRN's "physically possible" limit with the sun overhead, in W/m².
+constexpr float kHighestHourlyGhi = 1415;  // The most that reaches the top of the atmosphere.
 
 /// Appends the frame's rows of `inputs`, scaled. Values that cannot be used stay NaN.
 std::span<float> append_columns(Matrix& matrix, const std::vector<Input>& inputs, const Frame& frame) {
@@ -55,15 +56,12 @@ Interval interval_at(const Frame& frame, const Layout& layout, std::size_t row) 
   Interval interval{.scale = layout.ghi_high - layout.ghi_low,
                     .gain = 1000,
                     .floor = layout.ghi_low,
-                    .ceiling = kHighestGhi};
+                    .ceiling = frame.series.grid.step < kHour ? kHighestGhi : kHighestHourlyGhi};
   if (frame.options.sun_target()) {
-    const float cosine = frame.sun.cos_zenith[row];
     interval.gain = frame.feature_sky[row];
     interval.scale = interval.gain + kIndexOffset;
     interval.floor = 0;
-    // BSRN's "extremely rare" limit, 1.2 S m^1.2 + 50.
-    interval.ceiling =
-        frame.dark(row) ? 0 : 1.2F * frame.sun.extraterrestrial[row] * std::pow(cosine, 0.2F) + 50;
+    interval.ceiling = frame.ceiling(row);
   }
   interval.level = std::isnan(frame.ghi[row]) ? 0 : (frame.ghi[row] - interval.floor) / interval.scale;
   interval.daytime = frame.sun.zenith[row] < physics::kDaytimeZenith;

@@ -60,7 +60,7 @@ Array take_array(const std::string& name, const Json& entry, std::string_view& d
 ArrayFile decode_parts(const Json& header, std::string_view data) {
   ArrayFile file{header.at("__metadata__").get<std::map<std::string, std::string>>(), {}};
   if (const std::string& version = file.metadata["format_version"];
-      version != std::to_string(kFormatVersion)) {
+      version.size() != 1 || version[0] < '1' || version[0] > '0' + kFormatVersion) {
     throw InputError("has format version {:.20}, newer than this program's {}; upgrade heliocast", version,
                      kFormatVersion);
   }
@@ -95,6 +95,8 @@ std::string encode(const ArrayFile& file) {
   seal(bytes);
   return bytes;
 }
+
+bool starts_as_array_file(std::string_view bytes) { return has_checksum(bytes); }
 
 void seal(std::string& bytes) {
   if (has_checksum(bytes)) {

@@ -1,6 +1,7 @@
 #include "heliocast/forecast/arrays.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/ranges.h>
 
@@ -21,6 +22,15 @@ const Array& expect(const Arrays& arrays, const std::string& name, const Shape& 
                      shape);
   }
   return found->second;
+}
+
+Arrays interpolate(const Arrays& start, Arrays end, double share) {
+  for (auto& [name, array] : end) {
+    std::ranges::transform(
+        expect(start, name, array.shape).values, array.values, array.values.begin(),
+        [&](float from, float to) { return std::lerp(from, to, static_cast<float>(share)); });
+  }
+  return end;
 }
 
 void put_under(Arrays& to, std::string_view folder, const Arrays& from) {

@@ -132,16 +132,24 @@ Blend::Blend(std::vector<Part> parts, const Arrays& arrays, std::size_t leads, s
           expect(arrays, "quantile_shifts", {static_cast<std::int64_t>(leads), std::ssize(levels_)}).values) {
 }
 
+std::vector<float> Blend::errors(const WindowSet& windows, std::span<const Pair> pairs) const {
+  const Outputs outputs = run(parts_, windows, pairs, levels_.size());
+  std::vector<float> errors(pairs.size());
+  for (std::size_t index = 0; index < pairs.size(); ++index) {
+    const Pair pair = pairs[index];
+    errors[index] = to_ghi(windows, pair, outputs.blended(index, weights_[lead_group(pair.lead)])) -
+                    windows.target(pair).truth;
+  }
+  return errors;
+}
+
 double Blend::first_lead_rmse(const WindowSet& windows, std::span<const std::size_t> issues) const {
   std::vector<Pair> pairs(issues.size());
   std::ranges::transform(issues, pairs.begin(),
                          [](std::size_t issue) { return Pair{static_cast<std::uint32_t>(issue), 1}; });
-  const Outputs outputs = run(parts_, windows, pairs, levels_.size());
   double squares = 0;
-  for (std::size_t index = 0; index < pairs.size(); ++index) {
-    squares += std::pow(to_ghi(windows, pairs[index], outputs.blended(index, weights_[0])) -
-                            windows.target(pairs[index]).truth,
-                        2);
+  for (const double error : errors(windows, pairs)) {
+    squares += error * error;
   }
   return std::sqrt(squares / static_cast<double>(pairs.size()));
 }

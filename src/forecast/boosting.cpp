@@ -74,23 +74,25 @@ void append_trees(void* booster, int rounds, std::vector<Tree>& trees) {
   }
 }
 
-/// Boosts until the validation error stops falling, and returns the number of rounds at its least.
+/// Boosts until the validation error stops falling, and returns the number of trees at its least. A round
+/// that finds no split adds no tree, but the next draws other rows, columns and thresholds, and may find one.
 int boost(void* booster, int most, const Supervision& supervision) {
   double least = INFINITY;
-  int best = 1;
-  int exhausted = 0;
-  for (int round = 1; round <= std::min(most, best + kPatience) && exhausted == 0 && !supervision.stopping();
-       ++round) {
-    check(LGBM_BoosterUpdateOneIter(booster, &exhausted));
+  int best_round = 1;
+  int trees = 1;
+  for (int round = 1; round <= std::min(most, best_round + kPatience) && !supervision.stopping(); ++round) {
+    int empty = 0;
+    check(LGBM_BoosterUpdateOneIter(booster, &empty));
     int metrics = 0;
     double error = 0;
     check(LGBM_BoosterGetEval(booster, /*data_idx=*/1, &metrics, &error));
     if (error < least) {
       least = error;
-      best = round;
+      best_round = round;
+      check(LGBM_BoosterGetCurrentIteration(booster, &trees));
     }
   }
-  return best;
+  return trees;
 }
 
 }  // namespace

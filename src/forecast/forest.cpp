@@ -82,6 +82,21 @@ std::size_t Forest::parameters() const {
   return leaves;
 }
 
+Arrays shrink_added_trees(const Arrays& start, Arrays continued, double share) {
+  constexpr std::size_t kTreeSize = 3 * Tree::kLeaves;
+  if (share == 0) {
+    return start;
+  }
+  for (auto& [name, array] : continued) {
+    for (std::size_t tree = start.at(name).values.size(); tree < array.values.size(); tree += kTreeSize) {
+      for (float& leaf : std::span(array.values).subspan(tree, kTreeSize).last(Tree::kLeaves)) {
+        leaf *= static_cast<float>(share);
+      }
+    }
+  }
+  return continued;
+}
+
 std::unique_ptr<Forecaster> load_trees(const Arrays& arrays, const features::WindowSet& windows) {
   return std::make_unique<Forest>(arrays, windows);
 }

@@ -19,7 +19,7 @@ float index_at(const Frame& frame, std::size_t row, float ghi) {
 }
 
 std::size_t local_hour(const Frame& frame, std::size_t row) {
-  const Time local = frame.series.grid.middle(row) + Seconds{std::lround(frame.series.site.longitude * 240)};
+  const Time local = mean_solar_time(frame.series.site, frame.series.grid.middle(row));
   return (local - std::chrono::floor<std::chrono::days>(local)) / kHour;
 }
 

@@ -133,6 +133,9 @@ Table make_table(const WindowSet& windows, std::size_t group, Role role, const L
     table.targets.push_back(windows.wanted_output(pair));
     table.weights.push_back(std::pow(windows.target(pair).scale / 1000, 2.0F));
   }
+  // The level that a forecast starts from differs from itself only by rounding. Trees would split on that
+  // noise, and the smallest change of input would then move their forecasts by percents.
+  std::ranges::replace_if(table.rows, [](float value) { return std::abs(value) < 1e-5F; }, 0.0F);
   if (earlier != nullptr) {
     std::vector<float> explained(table.size());
     earlier->add_outputs(group, table.rows.data(), explained);

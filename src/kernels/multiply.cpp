@@ -11,6 +11,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace heliocast::kernels::HWY_NAMESPACE {
 
+bool has_bf16() { return !std::is_same_v<Fast, float>; }
+
 // Under this many multiplications, moving the operands to another core costs more than it saves.
 constexpr size_t kSharedWork = size_t{1} << 21;
 
@@ -47,6 +49,9 @@ HWY_AFTER_NAMESPACE();
 namespace heliocast::kernels {
 
 HWY_EXPORT(multiply);
+HWY_EXPORT(has_bf16);
+
+bool has_bf16() { return HWY_DYNAMIC_DISPATCH(has_bf16)(); }
 
 void multiply(const Product& product, Precision precision, float* out) {
   HWY_DYNAMIC_DISPATCH(multiply)(product, precision, out);

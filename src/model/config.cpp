@@ -220,10 +220,11 @@ void read_all(Config& config, const Json& json) {
 Config::Config(const Json& overrides, std::string_view source) {
   try {
     const Json defaults = default_config();
-    const Json json = merge_config(defaults, overrides);
+    const Json json = complete_config(overrides, defaults, added_keys());
     refuse_unknown_keys(json, defaults, "");
     read_all(*this, json);
     text = json.dump(-1, ' ', false, Json::error_handler_t::replace);
+    identity = without_unused_keys(json, added_keys()).dump(-1, ' ', false, Json::error_handler_t::replace);
   } catch (const InputError& error) {
     throw InputError("{}: {}", source, error.what());
   }

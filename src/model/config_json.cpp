@@ -40,7 +40,37 @@ void put(Json& base, std::string_view key, const Json& value) {
   }
 }
 
+bool has_first_keys(const Json& config, const Json& defaults, const Json& added) {
+  const auto is_there = [&](const auto& item) {
+    const Json none = Json::object();
+    return item.value().is_object()
+               ? has_first_keys(config.value(item.key(), none), item.value(), added.value(item.key(), none))
+               : config.contains(item.key()) || added.contains(item.key());
+  };
+  const auto items = defaults.items();
+  return config.is_object() && std::all_of(items.begin(), items.end(), is_there);
+}
+
 }  // namespace
+
+Json added_keys() { return Json::object(); }
+
+Json complete_config(const Json& overrides, const Json& defaults, const Json& added) {
+  const Json given = merge_config(Json::object(), overrides);
+  return merge_config(has_first_keys(given, defaults, added) ? merge_config(defaults, added) : defaults,
+                      given);
+}
+
+Json without_unused_keys(Json config, const Json& added) {
+  for (const auto& [key, value] : added.items()) {
+    Json& entry = config.at(key);
+    entry = value.is_object() ? without_unused_keys(entry, value) : entry;
+    if (value.is_object() ? entry.empty() : entry == value) {
+      config.erase(key);
+    }
+  }
+  return config;
+}
 
 Json default_config() { return parse_json(built_in().at("default.json"), "default"); }
 

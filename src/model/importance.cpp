@@ -66,8 +66,9 @@ class Shuffle {
     return to;
   }
 
+  /// By day the level that a forecast starts from is the last row's, so it goes with lag 0.
   [[nodiscard]] WindowSet lag(std::ptrdiff_t lag) const {
-    WindowSet to = from_;
+    WindowSet to = lag == 0 ? feature(kBaseFeature) : from_;
     for (std::size_t column = 0; column < from_.history.columns; ++column) {
       move(to, &WindowSet::history, -lag, column);
     }

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "heliocast/core/error.h"
 #include "heliocast/forecast/linear.h"
 #include "heliocast/nn/network.h"
 #include "model/members.h"
@@ -13,13 +14,26 @@
 namespace heliocast::model {
 
 const SiteProfile* Model::find(const Site& site) const {
-  constexpr double kSamePlace = 0.05;  // Degrees: about 5 km, and more than providers round to.
-  const auto distance = [&](const SiteProfile& known) {
-    return std::hypot(known.site.latitude - site.latitude, known.site.longitude - site.longitude) +
+  constexpr double kFarInLatitude = 1;  // Degrees. It spares a large fleet most of the trigonometry.
+  const auto distance = [&](const SiteProfile& known) -> double {
+    if (std::abs(known.site.latitude - site.latitude) > kFarInLatitude) {
+      return INFINITY;
+    }
+    return distance_km(known.site, site) +
            (known.site.name == site.name ? 0 : 1e-6);  // The name settles a tie.
   };
   const auto nearest = std::ranges::min_element(sites, {}, distance);
-  return nearest != sites.end() && distance(*nearest) < kSamePlace ? &*nearest : nullptr;
+  return nearest != sites.end() && same_place(nearest->site, site) ? &*nearest : nullptr;
+}
+
+std::vector<Period> Model::trained_periods(const TimeSeries& series) const {
+  std::vector<Period> periods;
+  for (const SiteProfile& known : sites) {
+    if (same_place(known.site, series.site) || known.noons.match(series)) {
+      periods.insert(periods.end(), known.trained.begin(), known.trained.end());
+    }
+  }
+  return periods;
 }
 
 SiteProfile Model::profile(const Site& site) const {
@@ -81,6 +95,23 @@ std::vector<forecast::Part> load_parts(const Model& model, forecast::Device devi
     }
   }
   return parts;
+}
+
+forecast::Blend load_blend(const Model& model, forecast::Device device) {
+  std::vector<forecast::Part> parts = load_parts(model, device);
+  if (parts.empty()) {
+    throw InputError("it holds no learner");
+  }
+  return {std::move(parts), forecast::take_under(model.arrays, "blend"), model.config.leads,
+          model.config.levels};
+}
+
+void fit_blend(Model& model, const features::WindowSet& windows, forecast::Device device) {
+  const std::vector<forecast::Part> parts = load_parts(model, device);
+  if (parts.empty()) {
+    throw NothingLearned();
+  }
+  forecast::put_under(model.arrays, "blend", forecast::Blend::fit(parts, windows, model.config.levels));
 }
 
 }  // namespace heliocast::model

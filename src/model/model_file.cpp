@@ -16,6 +16,8 @@ namespace {
 
 using features::Input;
 
+constexpr const char* kNoonsArray = "sites/noons";
+
 void require(bool holds, std::string_view what) {
   if (!holds) {
     throw InputError("{} out of range", what);
@@ -72,6 +74,10 @@ features::Layout read_layout(const Json& json) {
 
 Json site_json(const SiteProfile& profile) {
   const data::ReadSettings& settings = profile.settings;
+  Json trained = Json::array();
+  for (const Period period : profile.trained) {
+    trained.push_back({period.from.time_since_epoch().count(), period.until.time_since_epoch().count()});
+  }
   return {{"name", profile.site.name},
           {"latitude", profile.site.latitude},
           {"longitude", profile.site.longitude},
@@ -79,8 +85,11 @@ Json site_json(const SiteProfile& profile) {
           {"tz", settings.zone ? Json(*settings.zone) : Json()},
           {"label", settings.label ? Json(data::label_name(*settings.label)) : Json()},
           {"headers", settings.headers},
-          {"trained_from", profile.trained.from.time_since_epoch().count()},
-          {"trained_until", profile.trained.until.time_since_epoch().count()},
+          {"units", settings.units},
+          {"trained", trained},
+          {"first_noon", profile.noons.first.time_since_epoch().count()},
+          {"noons", profile.noons.ghi.size()},
+          {"darkest_day", profile.darkest_day},
           {"turbidity", profile.turbidity.monthly},
           {"mean_index", profile.climate.mean_index},
           {"correlations", profile.climate.correlations},
@@ -88,7 +97,8 @@ Json site_json(const SiteProfile& profile) {
 }
 
 data::ReadSettings read_settings(const Json& json, const Site& site) {
-  data::ReadSettings settings{site.latitude, site.longitude, site.elevation, {}, {}, json.at("headers")};
+  data::ReadSettings settings{site.latitude,      site.longitude,  site.elevation, {}, {},
+                              json.at("headers"), json.at("units")};
   if (!json.at("tz").is_null()) {
     settings.zone = json["tz"];
   }
@@ -98,14 +108,40 @@ data::ReadSettings read_settings(const Json& json, const Site& site) {
   return settings;
 }
 
-SiteProfile read_site(const Json& json, const Config& config) {
-  const auto time = [&](const char* key) { return Time{Seconds{json.at(key).get<std::int64_t>()}}; };
+Time read_time(const Json& json) {
+  constexpr double kFarthest = 1e10;  // Seconds from 1970, some 300 years.
+  require(std::abs(json.get<double>()) < kFarthest, "a time is");
+  return Time{Seconds{json.get<std::int64_t>()}};
+}
+
+/// Format 1 has one span for each site, and neither units, readings nor a darkest day.
+Json upgrade_site(Json json) {
+  json["trained"] = Json::array({{json.at("trained_from"), json.at("trained_until")}});
+  json.update({{"units", Json::object()}, {"first_noon", 0}, {"noons", 0}, {"darkest_day", 0}});
+  return json;
+}
+
+/// Takes the site's readings from the front of `noons`.
+SiteProfile read_site(const Json& json, const Config& config, std::span<const float>& noons) {
   const Site site{json.at("name"), json.at("latitude"), json.at("longitude"), json.at("elevation")};
   SiteProfile profile{site,
                       read_settings(json, site),
                       {json.at("turbidity")},
                       {json.at("mean_index"), json.at("correlations"), json.at("hourly_quantiles")},
-                      {time("trained_from"), time("trained_until")}};
+                      {},
+                      json.at("darkest_day")};
+  for (const Json& span : json.at("trained")) {
+    const Period period{read_time(span.at(0)), read_time(span.at(1))};
+    require(period.from < period.until &&
+                (profile.trained.empty() || profile.trained.back().until <= period.from),
+            "a training period is");
+    profile.trained.push_back(period);
+  }
+  const std::size_t days = json.at("noons");
+  require(days <= noons.size() && !profile.trained.empty(), "a site's number of readings or periods is");
+  profile.noons = {read_time(json.at("first_noon")),
+                   {noons.begin(), noons.begin() + static_cast<std::ptrdiff_t>(days)}};
+  noons = noons.subspan(days);
   const auto within = [](const auto& values, double low, double high) {
     return std::ranges::all_of(values, [&](double value) { return value >= low && value <= high; });
   };
@@ -124,9 +160,12 @@ SiteProfile read_site(const Json& json, const Config& config) {
 Model read_model(forecast::ArrayFile file) {
   const auto entry = [&](const char* key) { return parse_json(file.metadata[key], key); };
   Model model{Config(entry("config"), "config"), read_layout(entry("inputs")), {}, std::move(file.arrays)};
+  const bool is_format_1 = file.metadata["format_version"] == "1";
+  std::span<const float> noons = model.arrays[kNoonsArray].values;
   for (const Json& site : entry("sites")) {
-    model.sites.push_back(read_site(site, model.config));
+    model.sites.push_back(read_site(is_format_1 ? upgrade_site(site) : site, model.config, noons));
   }
+  model.arrays.erase(kNoonsArray);
   require(!model.sites.empty(), "the number of sites is");
   const Predictor checks_the_arrays(model, forecast::Device::kCpu);
   return model;
@@ -139,14 +178,18 @@ std::string serialize(const Model& model) {
     return json.dump(-1, ' ', false, Json::error_handler_t::replace);
   };
   Json sites = Json::array();
+  forecast::Arrays arrays = model.arrays;
+  forecast::Array& noons = arrays[kNoonsArray];
   for (const SiteProfile& site : model.sites) {
     sites.push_back(site_json(site));
+    noons.values.insert(noons.values.end(), site.noons.ghi.begin(), site.noons.ghi.end());
   }
+  noons.shape = {std::ssize(noons.values)};
   return forecast::encode({{{"written_by", fmt::format("heliocast {}", version())},
                             {"config", model.config.text},
                             {"inputs", text(layout_json(model.layout))},
                             {"sites", text(sites)}},
-                           model.arrays});
+                           std::move(arrays)});
 }
 
 Model deserialize(std::string_view bytes, std::string_view source) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "heliocast/core/error.h"
+#include "heliocast/data/latest_day.h"
 #include "heliocast/features/catalogue.h"
 #include "heliocast/nn/network.h"
 #include "model/members.h"
@@ -16,33 +17,9 @@ using features::Frame;
 using features::WindowSet;
 using forecast::Reference;
 
-Hindcast table_of(const Frame& frame, Period period, std::vector<std::size_t> issues) {
-  const TimeSeries& series = frame.series;
-  Hindcast table{series.site,
-                 series.grid,
-                 std::vector<float>(frame.size(), kMissing),
-                 frame.sun.zenith,
-                 frame.clear_sky.ghi,
-                 std::move(issues),
-                 {},
-                 {Time{}, Time{}}};
-  const Column& ghi = series.ghi();
-  for (std::size_t row = series.grid.rows_before(period.from); row < series.grid.rows_before(period.until);
-       ++row) {
-    table.observed[row] = ghi.truth(row);
-  }
-  return table;
-}
-
-void append_references(Hindcast& table, const Frame& frame, const forecast::Climate& climate,
-                       const std::vector<double>& levels) {
-  for (const Reference reference :
-       {Reference::kPersistence, Reference::kSmartPersistence, Reference::kClimatology, Reference::kCliper}) {
-    table.forecasts.push_back(forecast::reference_forecasts(reference, frame, climate, table.issues));
-  }
-  if (!levels.empty()) {
-    table.forecasts.push_back(forecast::ch_peen(frame, climate, table.issues, levels));
-  }
+/// It has no observations: add_references() adds those.
+Hindcast table_of(const Frame& frame, std::vector<std::size_t> issues) {
+  return {frame.series.site, frame.series.grid, {}, frame.sun.zenith, frame.clear_sky.ghi, std::move(issues)};
 }
 
 /// A reference in the model's place, with CH-PeEn's quantiles.
@@ -52,19 +29,28 @@ ForecastSet stand_in(Reference reference, const Frame& frame, const forecast::Cl
   ForecastSet set = forecast::ch_peen(frame, climate, issues, levels);
   set.ghi = forecast::reference_forecasts(reference, frame, climate, issues, age).ghi;
   set.name = "model";
+  // Persistence knows nothing of the sun, by definition.
+  for (std::size_t index = 0; reference != Reference::kPersistence && index < set.ghi.size(); ++index) {
+    const float ceiling = frame.ceiling(issues[index / set.leads] + index % set.leads + 1);
+    set.ghi[index] = std::min(set.ghi[index], ceiling);
+    for (float& quantile : std::span(set.quantiles).subspan(index * levels.size(), levels.size())) {
+      quantile = std::min(quantile, ceiling);
+    }
+  }
   return set;
 }
 
-std::vector<std::string> missing_inputs(const WindowSet& windows, std::span<const std::size_t> issues) {
-  std::vector<std::string> names;
+std::vector<MissingInput> missing_inputs(const WindowSet& windows, std::span<const std::size_t> issues) {
+  std::vector<MissingInput> missing;
   for (const features::Input& input : windows.layout.history) {
-    if (std::ranges::any_of(issues,
-                            [&](std::size_t issue) { return windows.present[issue][input.sensor] == 0; })) {
+    const auto lacks = [&](std::size_t issue) { return windows.present[issue][input.sensor] == 0; };
+    if (const auto count = std::ranges::count_if(issues, lacks)) {
       const std::string_view columns = features::columns_behind(input.name);
-      names.emplace_back(columns.substr(0, columns.find(", or")));
+      missing.push_back(
+          {std::string(columns.substr(0, columns.find(", or"))), static_cast<double>(count) / issues.size()});
     }
   }
-  return names;
+  return missing;
 }
 
 /// Names the first needed feature that has no daylight value in the frame. Empty if there is none.
@@ -92,17 +78,34 @@ std::optional<Time> last_reading_end(const TimeSeries& series, Time until) {
   return last < 0 ? std::nullopt : std::optional(series.grid.time(last + 1));
 }
 
-/// Fills in a site that the model cannot forecast.
+/// The last of the first `rows` that a live forecast must answer for. Readings on a wrong scale or clock
+/// count, or a forecast would start from the days before them as if nothing were wrong.
+std::optional<std::size_t> newest_reading(const TimeSeries& series, std::size_t rows) {
+  const Column& ghi = series.ghi();
+  for (std::size_t row = rows; row-- > 0;) {
+    if (!std::isnan(ghi.input(row)) || ghi.flags[row].fault == Fault::kScale ||
+        ghi.flags[row].fault == Fault::kClock) {
+      return row;
+    }
+  }
+  return std::nullopt;
+}
+
+/// Fills in a site that the model cannot forecast. A `problem` that is already there means that its readings
+/// are in doubt.
 void fall_back(SiteForecast& result, const Model& model, const Frame& frame,
                const forecast::Climate& climate) {
   const std::size_t issue = result.table.issues[0];
   const std::ptrdiff_t last = features::last_reading(frame.series, issue + 1);
   const std::size_t age = issue - last;
-  const bool recent = last >= 0 && age < frame.rows_a_day();
+  const bool recent = result.problem.empty() && last >= 0 && age < frame.rows_a_day();
   const Reference reference = recent ? Reference::kCliper : Reference::kClimatology;
   result.table.forecasts = {
       stand_in(reference, frame, climate, result.table.issues, model.config.levels, recent ? age : 0)};
   result.source = forecast::kReferenceNames.at(static_cast<std::size_t>(reference));
+  if (!result.problem.empty()) {
+    return;
+  }
   if (!result.last_reading) {
     result.problem = "there is no usable GHI reading before the issue time";
   } else if (const Seconds late = frame.series.grid.time(issue + 1) - *result.last_reading;
@@ -125,17 +128,19 @@ ForecastSet one_issue(const ForecastSet& set, std::size_t index) {
 
 }  // namespace
 
+std::vector<std::string> columns_read_ahead(const Config& config, const TimeSeries& series) {
+  std::vector<std::string> names = config.features.known_columns;
+  std::erase_if(names, [&](const std::string& name) {
+    return series.find(name) == nullptr || (config.reference && name != quantity::kClearSkyGhi);
+  });
+  return names;
+}
+
 Predictor::Predictor(const Model& model, forecast::Device device) : model_(model) {
   nn::require_device(device);
-  if (model.config.reference) {
-    return;
+  if (!model.config.reference) {
+    blend_.emplace(load_blend(model, device));
   }
-  std::vector<forecast::Part> parts = load_parts(model, device);
-  if (parts.empty()) {
-    throw InputError("it holds no learner");
-  }
-  blend_.emplace(std::move(parts), forecast::take_under(model.arrays, "blend"), model.config.leads,
-                 model.config.levels);
 }
 
 struct Predictor::Prepared {
@@ -171,21 +176,19 @@ WindowSet Predictor::first_leads_in(const TimeSeries& series, Period period) con
   return windows;
 }
 
-SiteForecast Predictor::every_window(const TimeSeries& series, Period period, bool for_scoring) const {
+SiteForecast Predictor::every_window(const TimeSeries& series, Period period, bool with_parts) const {
   const Config& config = model_.config;
   const auto [profile, frame, windows] = prepare(series, period);
-  SiteForecast result{.table = table_of(frame, period, windows.issues),
-                      .missing_inputs = missing_inputs(windows, windows.issues)};
-  result.last_reading = last_reading_end(series, Time::max());
-  result.table.trained = profile.trained;
+  SiteForecast result{.table = table_of(frame, windows.issues),
+                      .last_reading = last_reading_end(series, Time::max()),
+                      .read_ahead = columns_read_ahead(config, series)};
+  result.table.trained = model_.trained_periods(series);
   if (blend_) {
-    result.table.forecasts = blend_->forecast(windows, windows.issues, for_scoring);
+    result.table.forecasts = blend_->forecast(windows, windows.issues, with_parts);
+    result.missing_inputs = missing_inputs(windows, windows.issues);
   } else {
     result.table.forecasts = {
         stand_in(*config.reference, frame, profile.climate, windows.issues, config.levels, 0)};
-  }
-  if (for_scoring) {
-    append_references(result.table, frame, profile.climate, config.levels);
   }
   return result;
 }
@@ -193,7 +196,9 @@ SiteForecast Predictor::every_window(const TimeSeries& series, Period period, bo
 Excerpt Predictor::excerpt(const TimeSeries& series, std::optional<Time> issue) const {
   const Config& config = model_.config;
   const Grid& grid = series.grid;
-  issue = issue ? issue : last_reading_end(series, Time::max());
+  if (const auto newest = issue ? std::nullopt : newest_reading(series, grid.size)) {
+    issue = grid.time(*newest + 1);
+  }
   if (!issue) {
     throw InputError("{}: has no usable GHI reading to forecast from; check it with `heliocast inspect`",
                      series.site.name);
@@ -213,19 +218,23 @@ std::vector<SiteForecast> Predictor::latest(std::vector<Excerpt> sites) const {
   std::vector<SiteForecast> results(sites.size());
   std::vector<SiteForecast*> batched;
   for (std::size_t site = 0; site < sites.size(); ++site) {
-    auto& [recent, issue, last_reading] = sites[site];
+    auto& [recent, issue, last_reading, trust_clock] = sites[site];
     SiteForecast& result = results[site];
     result.last_reading = last_reading;
     const SiteProfile profile = model_.profile(recent.site);
     const Frame frame(std::move(recent), profile.turbidity, config.features);
-    result.table = table_of(frame, {}, {issue});
-    const bool usable = std::ranges::binary_search(frame.usable_issues(), issue);
+    result.table = table_of(frame, {issue});
+    if (const auto newest = newest_reading(frame.series, issue + 1)) {
+      result.problem = data::doubt_about_latest_day(frame.series, *newest, profile.darkest_day, trust_clock);
+    }
+    const bool usable = result.problem.empty() && std::ranges::binary_search(frame.usable_issues(), issue);
     if (usable && blend_) {
       windows.append(frame, result.table.issues);
     }
     if (windows.issues.size() > batched.size()) {
       batched.push_back(&result);
       result.missing_inputs = missing_inputs(windows, std::span(windows.issues).last(1));
+      result.read_ahead = columns_read_ahead(config, frame.series);
     } else if (usable && !blend_) {
       result.table.forecasts = {
           stand_in(*config.reference, frame, profile.climate, result.table.issues, config.levels, 0)};
@@ -240,20 +249,6 @@ std::vector<SiteForecast> Predictor::latest(std::vector<Excerpt> sites) const {
     }
   }
   return results;
-}
-
-Hindcast hindcast(const Model& model, const TimeSeries& series, Period period, forecast::Device device) {
-  return Predictor(model, device).every_window(series, period, true).table;
-}
-
-void add_references(Hindcast& forecasts, const TimeSeries& series, Period fit,
-                    const std::vector<double>& levels) {
-  const Frame frame(series, features::fit_turbidity(series, fit),
-                    {.leads = forecasts.forecasts.at(0).leads, .max_gap = 3 * kHour});
-  Hindcast table = table_of(frame, {}, std::move(forecasts.issues));
-  table.forecasts = std::move(forecasts.forecasts);
-  append_references(table, frame, forecast::fit_climate(frame, fit, levels), levels);
-  forecasts = std::move(table);
 }
 
 }  // namespace heliocast::model

@@ -6,8 +6,10 @@
 
 #include "heliocast/core/error.h"
 #include "heliocast/core/parallel.h"
+#include "heliocast/data/latest_day.h"
 #include "heliocast/forecast/linear.h"
 #include "heliocast/nn/network.h"
+#include "model/continuation.h"
 #include "model/members.h"
 
 namespace heliocast::model {
@@ -17,74 +19,106 @@ using features::Role;
 using features::TrainingFrame;
 using features::WindowSet;
 
+[[noreturn]] void refuse_empty_period(const TimeSeries& series) {
+  throw InputError(
+      "{}: no GHI reading lies in the period to train on; the data runs from {} to {}, so check --from and "
+      "--until",
+      series.site.name, format_time(series.grid.start), format_time(series.grid.end()));
+}
+
 /// The span of the rows that are trained or validated on.
 Period learning_period(const TimeSeries& series, const std::vector<Role>& roles) {
   const auto learns = [](Role role) { return role == Role::kTraining || role == Role::kValidation; };
   const auto first = std::ranges::find_if(roles, learns);
   if (first == roles.end()) {
-    throw InputError(
-        "{}: no GHI reading lies in the period to train on; the data runs from {} to {}, so check --from and "
-        "--until",
-        series.site.name, format_time(series.grid.start), format_time(series.grid.end()));
+    refuse_empty_period(series);
   }
   return {series.grid.time(first - roles.begin()),
           series.grid.time(roles.rend() - std::find_if(roles.rbegin(), roles.rend(), learns))};
 }
 
-/// Moves the validation rows into those after `seen`, where an earlier model has not trained.
-void validate_on_new_rows(std::vector<Role>& roles, const TimeSeries& series, Period seen,
-                          const features::SplitOptions& split) {
-  const Grid& grid = series.grid;
-  const std::size_t first_new = grid.rows_before(seen.until);
-  if (first_new == grid.rows_before(seen.from)) {
-    return;
-  }
-  const std::vector<Role> later = features::split_rows(series, {.from = seen.until}, split);
-  if (std::cmp_less(std::ranges::count(later, Role::kValidation), grid.rows_in(kDay))) {
-    spdlog::warn(
-        "{}: under a week of rows is new to the starting model, so validation uses rows that it has trained "
-        "on, "
-        "and will look too good",
-        series.site.name);
-    return;
-  }
-  std::ranges::replace(roles, Role::kValidation, Role::kTraining);
-  std::copy(later.begin() + first_new, later.end(), roles.begin() + first_new);
+/// How the rows that are not test rows are divided.
+features::SplitOptions without_test(const features::SplitOptions& split) {
+  return {split.validation / (1 - split.test), 0, split.blocks};
 }
 
-/// Fits a site's constants. A site that the starting model knows keeps those that its weights were learned
-/// with.
-TrainingFrame prepare_site(const Config& config, const data::Reading& reading, const TrainOptions& options,
-                           SiteProfile& profile) {
+struct PreparedSite {
+  TrainingFrame rows;
+  SiteProfile profile;
+  Evidence evidence;
+};
+
+/// Fits a site's constants on its rows in `period`, and weighs them against those of the starting model.
+PreparedSite prepare_site(const Config& config, const data::Reading& reading, Period period,
+                          const Model* start) {
   const Grid& grid = reading.series.grid;
-  const Period used =
-      learning_period(reading.series, features::split_rows(reading.series, options.period, config.split));
+  const Period used = learning_period(reading.series, features::split_rows(reading.series, period, {}));
   // The rows before the period and the test rows are cut off, so that nothing can depend on them.
   const std::size_t first = grid.rows_before(used.from);
   const std::size_t count = grid.rows_before(used.until) - first;
   TimeSeries series =
       reading.series.slice(static_cast<std::ptrdiff_t>(first), count).slice(0, count + config.leads);
-  features::SplitOptions rest = config.split;
-  rest.validation /= 1 - config.split.test;
-  rest.test = 0;
-  std::vector<Role> roles = features::split_rows(series, {}, rest);
+  const SiteProfile earlier = start == nullptr ? SiteProfile{} : start->profile(series.site);
+  ContinuedRows rows =
+      continue_rows(series, earlier.trained, without_test((start == nullptr ? config : start->config).split),
+                    without_test(config.split));
 
-  const SiteProfile* known = options.start == nullptr ? nullptr : options.start->find(series.site);
-  if (known != nullptr) {
-    validate_on_new_rows(roles, series, known->trained, rest);
+  SiteProfile profile{.site = series.site,
+                      .settings = reading.settings,
+                      .trained = rows.trained,
+                      .darkest_day = data::darkest_day(series, used),
+                      .noons = earlier.noons};
+  profile.noons.add(series, used);
+  profile.turbidity =
+      features::fit_turbidity(series, [&](std::size_t row) { return rows.roles[row] == Role::kTraining; });
+  if (start != nullptr) {
+    profile.turbidity = weigh_turbidity(earlier, profile.turbidity, rows.evidence);
   }
-  const auto trains = [&](std::size_t row) { return roles[row] == Role::kTraining; };
-  profile = {series.site,
-             reading.settings,
-             known == nullptr ? features::fit_turbidity(series, trains) : known->turbidity,
-             {},
-             used};
   features::Frame frame(std::move(series), profile.turbidity, config.features);
-  profile.climate = known == nullptr ? forecast::fit_climate(frame, used, config.levels) : known->climate;
-  if (known != nullptr) {
-    profile.trained = {std::min(used.from, known->trained.from), std::max(used.until, known->trained.until)};
+  profile.climate = forecast::fit_climate(frame, used, config.levels);
+  if (start != nullptr) {
+    profile.climate = weigh_climate(earlier, profile.climate, rows.evidence);
   }
-  return {std::move(frame), std::move(roles)};
+  if (earlier.darkest_day > 0 && (profile.darkest_day == 0 || earlier.darkest_day < profile.darkest_day)) {
+    profile.darkest_day = earlier.darkest_day;
+  }
+  return {{std::move(frame), std::move(rows.roles)}, std::move(profile), rows.evidence};
+}
+
+WindowSet make_windows(const features::Layout& layout, std::span<const TrainingFrame> frames) {
+  WindowSet windows(layout, frames[0].frame.options);
+  for (const auto& [frame, roles] : frames) {
+    windows.append(frame, frame.usable_issues(), roles);
+  }
+  return windows;
+}
+
+/// The optional inputs that almost no training window has whole. Their weights would stay as they were drawn,
+/// and spoil any forecast that did have them. Throws InputError for a known column, which the user asked for
+/// by name.
+std::vector<std::string> unusable_inputs(const WindowSet& windows, const Model& model) {
+  constexpr std::size_t kWindowsForOne = 100;
+  std::vector<std::string> names;
+  for (const features::Input& input : windows.layout.history) {
+    const std::size_t whole = std::ranges::count_if(
+        windows.issues, [&](std::size_t issue) { return windows.present[issue][input.sensor] > 0; });
+    if (whole * kWindowsForOne >= windows.issues.size()) {
+      continue;
+    }
+    const features::FeatureOptions& options = model.config.features;
+    const std::string cause = fmt::format("has a gap longer than {} in nearly every training window",
+                                          format_duration(options.max_gap));
+    if (std::ranges::count(options.known_columns, input.name) > 0) {
+      throw InputError(
+          "{}: the column '{}' {} of {} rows and {} leads, so it could never be used; fill it in, or take it "
+          "out of "
+          "features.known_columns",
+          model.sites[0].site.name, input.name, cause, options.window, options.leads);
+    }
+    spdlog::warn("the input {} {}, so the model does without it", input.name, cause);
+    names.push_back(input.name);
+  }
+  return names;
 }
 
 void require_examples(const WindowSet& windows, const Model& model) {
@@ -101,30 +135,54 @@ void require_examples(const WindowSet& windows, const Model& model) {
   }
 }
 
-/// Fills the model's sites and layout.
-WindowSet prepare(Model& model, std::span<const data::Reading> sites, const TrainOptions& options) {
-  std::vector<std::optional<TrainingFrame>> prepared(sites.size());
-  model.sites.resize(sites.size());
+/// The sites that have rows to learn from before the test rows. With no test rows, that must be all of them.
+std::vector<PreparedSite> prepare_sites(const Config& config, std::span<const data::Reading> sites,
+                                        const TrainOptions& options) {
+  const Period period{options.period.from, config.split.test > 0
+                                               ? test_start(sites, options.period, config.split.test)
+                                               : options.period.until};
+  std::vector<std::optional<PreparedSite>> prepared(sites.size());
   parallel_for(sites.size(), [&](std::size_t site) {
-    prepared[site] = prepare_site(model.config, sites[site], options, model.sites[site]);
+    if (config.split.test == 0 || sites[site].series.grid.start < period.until) {
+      prepared[site] = prepare_site(config, sites[site], period, options.start);
+    }
   });
-  std::vector<TrainingFrame> frames;
-  frames.reserve(prepared.size());
-  for (auto& frame : prepared) {
-    frames.push_back(std::move(*frame));
-  }
-  model.layout = options.start == nullptr ? features::fit_layout(frames) : options.start->layout;
-  WindowSet windows(model.layout, model.config.features);
-  for (const auto& [frame, roles] : frames) {
-    windows.append(frame, frame.usable_issues(), roles);
-  }
-  require_examples(windows, model);
-  for (const SiteProfile& earlier :
-       options.start == nullptr ? std::vector<SiteProfile>() : options.start->sites) {
-    if (model.find(earlier.site) == nullptr) {
-      model.sites.push_back(earlier);
+  std::vector<PreparedSite> kept;
+  for (std::optional<PreparedSite>& site : prepared) {
+    if (site) {
+      kept.push_back(std::move(*site));
     }
   }
+  return kept;
+}
+
+/// Fills the model's sites and layout, and adds up the evidence of a continued training.
+WindowSet prepare(Model& model, std::span<const data::Reading> sites, const TrainOptions& options,
+                  Evidence& evidence) {
+  std::vector<TrainingFrame> frames;
+  for (PreparedSite& site : prepare_sites(model.config, sites, options)) {
+    frames.push_back(std::move(site.rows));
+    model.sites.push_back(std::move(site.profile));
+    evidence += site.evidence;
+  }
+  model.layout = options.start == nullptr ? features::fit_layout(frames) : options.start->layout;
+  WindowSet windows = make_windows(model.layout, frames);
+  if (options.start != nullptr) {
+    evidence += evidence_elsewhere(*options.start, sites);
+    keep_earlier_sites(model, *options.start);
+    if (evidence.validated_share() == 0) {
+      throw InputError(
+          "--init: the model has already learned from all these rows; give later rows, or all the rows that "
+          "it was trained on");
+    }
+    require_learners(model.config, *options.start, evidence);
+  } else if (const auto unusable =
+                 model.config.reference ? std::vector<std::string>{} : unusable_inputs(windows, model);
+             !unusable.empty()) {
+    model.layout = features::fit_layout(frames, unusable);
+    windows = make_windows(model.layout, frames);
+  }
+  require_examples(windows, model);
   return windows;
 }
 
@@ -166,24 +224,38 @@ double validation_rmse(const forecast::Blend& blend, const WindowSet& windows) {
 Trained train(const Config& config, std::span<const data::Reading> sites, const TrainOptions& options) {
   nn::require_device(options.device);
   Trained trained{{config, {}, {}, {}}, {}, NAN};
-  const WindowSet windows = prepare(trained.model, sites, options);
+  Evidence evidence;
+  const WindowSet windows = prepare(trained.model, sites, options, evidence);
   if (config.reference) {
     return trained;
   }
   train_members(trained, windows, options);
-  std::vector<forecast::Part> parts = load_parts(trained.model, options.device);
-  if (parts.empty()) {
-    throw NothingLearned();
+  if (options.start != nullptr) {
+    trained.step = settle_continued(trained.model, *options.start, windows, evidence, options.device);
+  } else {
+    fit_blend(trained.model, windows, options.device);
   }
-  const forecast::Arrays blending = forecast::Blend::fit(parts, windows, config.levels);
-  forecast::put_under(trained.model.arrays, "blend", blending);
-  trained.validation_rmse =
-      validation_rmse({std::move(parts), blending, config.leads, config.levels}, windows);
+  trained.validation_rmse = validation_rmse(load_blend(trained.model, options.device), windows);
   return trained;
 }
 
-Time test_start(const TimeSeries& series, Period period, double fraction) {
-  return learning_period(series, features::split_rows(series, period, {.test = fraction})).until;
+Time test_start(std::span<const data::Reading> sites, Period period, double fraction) {
+  std::vector<Time> ends;
+  for (const data::Reading& site : sites) {
+    const TimeSeries& series = site.series;
+    for (std::size_t row = series.grid.rows_before(period.from); row < series.grid.rows_before(period.until);
+         ++row) {
+      if (!std::isnan(series.ghi().values[row])) {
+        ends.push_back(series.grid.time(row + 1));
+      }
+    }
+  }
+  const auto kept = std::llround(static_cast<double>(ends.size()) * (1 - fraction));
+  if (kept == 0) {
+    refuse_empty_period(sites[0].series);
+  }
+  std::ranges::nth_element(ends, ends.begin() + kept - 1);
+  return ends[kept - 1];
 }
 
 }  // namespace heliocast::model

@@ -33,6 +33,10 @@ std::size_t batch_size(at::Device device) { return device.is_cpu() ? 256 : 4096;
 
 }  // namespace
 
+bool multiplies_in_bf16(forecast::Device device) {
+  return device == forecast::Device::kCpu && kernels::has_bf16();
+}
+
 void require_device(forecast::Device device) {
   if (device == forecast::Device::kCuda && !at::hasCUDA()) {
     throw InputError(

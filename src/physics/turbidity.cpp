@@ -69,14 +69,14 @@ std::array<std::vector<double>, 12> clear_days(const Site& site, const Grid& gri
   const auto at = [&](std::size_t row) {
     return row < grid.size ? implied(path, air, grid.time(row), grid.step, ghi[row]) : Implied{};
   };
-  const Seconds local{std::lround(site.longitude * 240)};
   std::map<std::chrono::sys_days, std::vector<double>> spells;
   Implied before;
   Implied now = at(0);
   for (std::size_t row = 0; row < grid.size; row += stride) {
     const Implied after = at(row + stride);
     if (steady(before, now, after)) {
-      spells[std::chrono::floor<std::chrono::days>(grid.middle(row) + local)].push_back(now.turbidity);
+      spells[std::chrono::floor<std::chrono::days>(mean_solar_time(site, grid.middle(row)))].push_back(
+          now.turbidity);
     }
     before = std::exchange(now, after);
   }
@@ -127,6 +127,7 @@ Turbidity fit_turbidity(const Site& site, const Grid& grid, std::span<const floa
   if (std::ranges::any_of(own, [](double value) { return !std::isnan(value); })) {
     for (std::size_t month = 0; month < 12; ++month) {
       fitted.monthly[month] = bridge(own, month);
+      fitted.measured[month] = !std::isnan(own[month]);
     }
   } else if (!all.empty()) {
     fitted.monthly.fill(typical_of(all));

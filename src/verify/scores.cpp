@@ -6,6 +6,7 @@
 #include "heliocast/core/error.h"
 #include "heliocast/physics/sun.h"
 #include "heliocast/verify/significance.h"
+#include "verify/crps.h"
 
 namespace heliocast::verify {
 namespace {
@@ -56,16 +57,10 @@ std::pair<std::size_t, std::size_t> band(const std::vector<double>& levels) {
                                                              : std::pair{std::size_t{0}, levels.size() - 1};
 }
 
-/// The share of 0..1 that is nearer to this level than to any other.
-double level_weight(const std::vector<double>& levels, std::size_t level) {
-  const double from = level == 0 ? 0 : (levels[level - 1] + levels[level]) / 2;
-  const double until = level + 1 == levels.size() ? 1 : (levels[level] + levels[level + 1]) / 2;
-  return until - from;
-}
-
 void add_quantiles(Sums& sums, const Hindcast& hindcast, const ForecastSet& set,
                    std::span<const Case> cases) {
   const auto [low, high] = band(set.levels);
+  const CrpsEstimator crps(set.levels);
   sums.nominal = set.levels[high] - set.levels[low];
   for (const Case& one : cases) {
     const double observed = hindcast.observed[one.row];
@@ -74,8 +69,8 @@ void add_quantiles(Sums& sums, const Hindcast& hindcast, const ForecastSet& set,
       const double above = observed - quantiles[level];
       const double loss = above * (set.levels[level] - (above < 0 ? 1 : 0));
       sums.pinball += loss / static_cast<double>(quantiles.size());
-      sums.crps += 2 * loss * level_weight(set.levels, level);
     }
+    sums.crps += crps(quantiles, observed);
     sums.quantile_n += 1;
     sums.covered += quantiles[low] <= observed && observed <= quantiles[high] ? 1 : 0;
     sums.width += quantiles[high] - quantiles[low];
@@ -156,16 +151,13 @@ void append_test(Evaluation& evaluation, const Hindcast& hindcast, std::size_t l
 }
 
 void note_training_rows(Evaluation& evaluation, const Hindcast& hindcast) {
-  const std::vector<Case> cases = scored_cases(hindcast, 1, Rows::kAll);
-  const std::size_t seen = std::ranges::count_if(
-      cases, [&](const Case& one) { return hindcast.trained.contains(hindcast.grid.time(one.row)); });
-  if (seen > 0) {
-    evaluation.trained_rows += seen;
-    evaluation.notes.push_back(fmt::format(
-        "{}: the model was trained on {} of the {} scored rows, so these scores flatter it. For a fair test, "
-        "score later data{}.",
-        hindcast.site.name, seen, cases.size(),
-        hindcast.trained.until < Time::max() ? " (--from " + format_time(hindcast.trained.until) + ")" : ""));
+  if (const TrainedRows seen = count_trained_rows(hindcast, hindcast.trained); seen.count > 0) {
+    evaluation.trained_rows += seen.count;
+    evaluation.notes.push_back(
+        fmt::format("{}: the model was trained on {} of the {} scored rows, at this site or one with the "
+                    "same weather, so these "
+                    "scores flatter it. For a fair test, score later data (--from {}).",
+                    hindcast.site.name, seen.count, seen.scored, format_time(seen.until)));
   }
 }
 
@@ -174,7 +166,7 @@ void note_training_rows(Evaluation& evaluation, const Hindcast& hindcast) {
 std::string_view rows_name(Rows rows) { return rows == Rows::kDay ? "day" : "all"; }
 
 Time solar_time(const Site& site, const Grid& grid, std::size_t row) {
-  return grid.middle(row) + Seconds{std::lround(site.longitude / 360 * static_cast<double>(kDay.count()))};
+  return mean_solar_time(site, grid.middle(row));
 }
 
 std::vector<Case> scored_cases(const Hindcast& hindcast, std::size_t lead, Rows rows) {
@@ -188,6 +180,26 @@ std::vector<Case> scored_cases(const Hindcast& hindcast, std::size_t lead, Rows 
     }
   }
   return cases;
+}
+
+TrainedRows count_trained_rows(const Hindcast& hindcast, std::span<const Period> trained) {
+  std::vector<bool> is_scored(hindcast.grid.size);
+  for (std::size_t lead = 1; !trained.empty() && lead <= hindcast.forecasts.front().leads; ++lead) {
+    for (const Case& one : scored_cases(hindcast, lead, Rows::kAll)) {
+      is_scored[one.row] = true;
+    }
+  }
+  TrainedRows rows;
+  for (std::size_t row = 0; row < is_scored.size(); ++row) {
+    const auto period =
+        std::ranges::find_if(trained, [&](Period one) { return one.contains(hindcast.grid.middle(row)); });
+    rows.scored += is_scored[row] ? 1 : 0;
+    if (is_scored[row] && period != trained.end()) {
+      ++rows.count;
+      rows.until = std::max(rows.until, period->until);
+    }
+  }
+  return rows;
 }
 
 void Scorer::add(const Hindcast& hindcast) {

@@ -80,6 +80,17 @@ void print_tasks(const StudyTasks& tasks) {
                            total / 60 / thread_budget(), thread_budget()));
 }
 
+void note_other_runs(const StudyFolder& folder) {
+  const auto is_other = [&](const model::Provenance& stored) {
+    return stored.code != folder.provenance().code;
+  };
+  if (std::ranges::any_of(folder.stored_provenances(), is_other)) {
+    spdlog::info(
+        "{}: its runs from another version of heliocast are kept, but not reused; --collect reports them",
+        folder.path().string());
+  }
+}
+
 void run_tasks(const StudyTasks& tasks, const std::vector<Task>& missing) {
   std::size_t trainings = 0;
   for (const Task& task : missing) {
@@ -108,12 +119,19 @@ Shard parse_shard(const std::string& text) {
 }
 
 void ablate(const AblateOptions& options) {
-  const StudyTasks tasks(options);
+  StudyTasks tasks(options);
   if (options.dry_run) {
     print_tasks(tasks);
     return;
   }
-  tasks.folder().write_manifest(tasks.plan().arms);
+  if (options.collect && !tasks.missing().empty() && tasks.use_finished_runs()) {
+    collect_results(tasks);
+    return;
+  }
+  if (!options.collect) {
+    tasks.folder().write_manifest(tasks.plan().arms);
+    note_other_runs(tasks.folder());
+  }
   if (options.slurm && !tasks.missing().empty()) {
     submit_to_slurm(tasks);
     return;
@@ -126,7 +144,9 @@ void ablate(const AblateOptions& options) {
     collect_results(tasks);
   } else if (options.collect) {
     throw std::runtime_error(
-        fmt::format("{} of {} tasks are missing, such as task {}, {}; run the study again to do them",
+        fmt::format("{} of {} tasks are missing, such as task {}, {}; run the study again to do them. Runs "
+                    "from processors with and without bf16 do not mix, so on a mixed cluster give --set "
+                    "network.precision=fp32",
                     missing.size(), tasks.all().size(), missing[0].number, tasks.describe(missing[0])));
   } else {
     spdlog::info("{} tasks are left to other shards; the last to end writes the results", missing.size());

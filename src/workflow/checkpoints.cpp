@@ -7,7 +7,7 @@
 #include "heliocast/core/error.h"
 #include "heliocast/core/output.h"
 #include "heliocast/core/text.h"
-#include "heliocast/core/version.h"
+#include "heliocast/model/provenance.h"
 
 namespace heliocast::workflow {
 namespace {
@@ -16,9 +16,9 @@ constexpr const char* kIdentityKey = "training";
 
 std::string identity(const model::Config& config, std::span<const data::Reading> sites,
                      const model::TrainOptions& options) {
-  std::string text =
-      fmt::format("{} {} {}", version(), config.text,
-                  options.start == nullptr ? "" : content_hash(model::serialize(*options.start)));
+  std::string text = fmt::format(
+      "{} {} {} {}", model::Provenance::current(options.device).tag(config), static_cast<int>(options.device),
+      config.identity, options.start == nullptr ? "" : content_hash(model::serialize(*options.start)));
   for (const data::Reading& site : sites) {
     text += fingerprint(site.series, options.period);
   }

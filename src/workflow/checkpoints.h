@@ -13,7 +13,7 @@ namespace heliocast::workflow {
 /// The networks' states during one training, in a file beside the model, so that the same command can resume.
 class Checkpoints {
  public:
-  /// Takes up the file if it is from the same program, config, data and starting model.
+  /// Takes up the file if it is from the same program, precision, device, config, data and starting model.
   Checkpoints(std::filesystem::path path, const model::Config& config, std::span<const data::Reading> sites,
               const model::TrainOptions& options);
 

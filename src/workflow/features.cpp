@@ -6,8 +6,10 @@
 
 #include <fmt/ranges.h>
 
+#include "heliocast/core/error.h"
 #include "heliocast/features/catalogue.h"
 #include "workflow/csv_lines.h"
+#include "workflow/output_checks.h"
 
 namespace heliocast::workflow {
 namespace {
@@ -75,9 +77,19 @@ void write_site(Output& output, const features::Frame& frame, const std::vector<
 void write_features(const FeaturesOptions& options) {
   const model::Config config = resolve_config(options.config, options.data);
   const std::vector<data::Source> sites = sources(options.data);
-  refuse_overwrite(options.output, input_paths(options.data, sites, {options.config.name}));
+  check_output(options.output, OutputKind::kFeatures,
+               input_paths(options.data, sites, {options.config.name}));
+  output_format(options.output, {"csv"});
   Output output(options.output);
   std::vector<data::Reading> readings = read_sites(options.data, sites, config.read_options());
+  const auto is_empty = [&](const data::Reading& site) {
+    return site.series.grid.rows_before(options.data.period.from) ==
+           site.series.grid.rows_before(options.data.period.until);
+  };
+  if (const Grid& grid = readings[0].series.grid; std::ranges::all_of(readings, is_empty)) {
+    throw InputError("{}: has no rows between --from and --until; it runs from {} to {}",
+                     readings[0].series.site.name, format_time(grid.start), format_time(grid.end()));
+  }
   const std::vector<std::string> measured = measured_names(readings);
   std::string header = "site,period_start,period_end";
   for (const std::string& name : measured) {

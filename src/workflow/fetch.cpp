@@ -1,13 +1,33 @@
 #include "heliocast/workflow/fetch.h"
 
+#include <spdlog/spdlog.h>
+
 #include "heliocast/core/output.h"
+#include "workflow/output_checks.h"
 
 namespace heliocast::workflow {
 
 void fetch(const FetchOptions& options) {
-  Output output(options.output);  // First, so that a path that cannot be written costs no download.
-  output.write(data::download_history(options.request));
+  // The output comes first, so that a path that cannot be written costs no download.
+  check_output(options.output, OutputKind::kDownload, {});
+  output_format(options.output, {"csv"});
+  Output output(options.output);
+  data::HistoryRequest request = options.request;
+  if (output.is_file()) {
+    request.resume_folder = options.output.string() + ".heliocast-resume";
+  }
+  try {
+    output.write(data::download_history(request));
+  } catch (const std::exception&) {
+    if (exists(request.resume_folder)) {
+      spdlog::warn("the finished years are kept in {}, and the same command goes on from them",
+                   request.resume_folder.string());
+    }
+    throw;
+  }
   output.commit();
+  std::error_code absent;
+  remove_all(request.resume_folder, absent);
 }
 
 }  // namespace heliocast::workflow

@@ -37,7 +37,8 @@ Archive::Archive(const VerifyOptions& options, std::span<const data::Reading> si
   const Files& files = read(sites[0], options.data.step ? std::nullopt : std::optional(finest_step(sites)));
   for (std::size_t index = 0; index < files.size(); ++index) {
     const std::filesystem::path& path = options.forecast_files[index];
-    log_file(files[index], path, index == 0 ? spdlog::level::info : spdlog::level::debug);  // Of thousands.
+    // An archive may have thousands of files, so only the first is described.
+    log_file(files[index], path, index == 0 ? spdlog::level::info : spdlog::level::debug);
     if (files[index].levels != files[0].levels) {
       throw InputError("{}: has other quantiles than {}; verify them separately", path.string(),
                        options.forecast_files[0].string());
@@ -68,7 +69,7 @@ void Archive::check_averaging(const Files& files) {
     throw InputError("{}; if so, give --step {}, and otherwise score this file on observations that fine",
                      caveat, format_duration(step_));
   }
-  notes_.push_back(caveat + '.');
+  unfairness_ = caveat + ". So no skill is given; a column issue_time would settle it.";
 }
 
 const Archive::Files& Archive::read(const data::Reading& site, std::optional<Seconds> finest) {
@@ -101,7 +102,7 @@ std::vector<Filed> Archive::forecasts_for(const data::Reading& site) {
             path.string(), format_time(row.start), format_duration(grid.step), format_time(grid.start));
       }
       if (options_.data.period.contains(row.start) && Period{grid.start, grid.end()}.contains(row.start)) {
-        found.push_back({&row, &path});
+        found.push_back({&row, &path, &files[index]});
       }
     }
   }

@@ -12,6 +12,7 @@ namespace heliocast::workflow {
 struct Filed {
   const data::ForecastRow* row;
   const std::filesystem::path* path;
+  const data::ForecastFile* file;
 };
 
 /// The forecast files of `verify`, read once for each clock that the sites' observations use.
@@ -26,6 +27,8 @@ class Archive {
   [[nodiscard]] const std::vector<double>& levels() const { return by_clock_.begin()->second[0].levels; }
   /// What a reader of the scores must know of the files.
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
+  /// Why the forecasts may have known more than the references do. Empty if they cannot have.
+  [[nodiscard]] const std::string& unfairness() const { return unfairness_; }
 
   /// The site's forecasts for intervals that its observations and the options' period cover.
   std::vector<Filed> forecasts_for(const data::Reading& site);
@@ -46,6 +49,7 @@ class Archive {
   Seconds step_;
   std::map<Clock, Files> by_clock_;
   std::vector<std::string> notes_;
+  std::string unfairness_;
 };
 
 }  // namespace heliocast::workflow

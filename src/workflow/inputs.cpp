@@ -1,11 +1,39 @@
 #include "heliocast/workflow/inputs.h"
 
 #include <spdlog/spdlog.h>
+#include <algorithm>
 
 #include "heliocast/core/error.h"
 #include "heliocast/core/parallel.h"
 
 namespace heliocast::workflow {
+
+namespace {
+
+/// An option fills the list's empty cells. One that fills none and disagrees with the list would be lost.
+template <typename Value>
+void check_against_list(const DataOptions& options, const std::vector<data::Source>& sites,
+                        std::string_view option, std::optional<Value> data::ReadSettings::* setting) {
+  const std::optional<Value>& given = options.stated.*setting;
+  const auto disagrees = [&](const data::Source& site) {
+    return given && site.stated.*setting && site.stated.*setting != given;
+  };
+  const auto first = std::ranges::find_if(sites, disagrees);
+  if (first == sites.end()) {
+    return;
+  }
+  if (std::ranges::all_of(sites,
+                          [&](const data::Source& site) { return (site.stated.*setting).has_value(); })) {
+    throw InputError(
+        "{0}: disagrees with {1}, which gives another value for the site '{2}'; correct the list, or leave "
+        "{0} out",
+        option, options.site_list.string(), first->name);
+  }
+  spdlog::warn("{} fills only the empty cells of {}; {} of its sites, such as '{}', keep their own value",
+               option, options.site_list.string(), std::ranges::count_if(sites, disagrees), first->name);
+}
+
+}  // namespace
 
 std::vector<data::Source> sources(const DataOptions& options) {
   if (options.period.from >= options.period.until) {
@@ -18,6 +46,11 @@ std::vector<data::Source> sources(const DataOptions& options) {
     return {{.files = options.files, .stated = options.stated}};
   }
   std::vector<data::Source> sites = data::read_site_list(options.site_list);
+  check_against_list(options, sites, "--lat", &data::ReadSettings::latitude);
+  check_against_list(options, sites, "--lon", &data::ReadSettings::longitude);
+  check_against_list(options, sites, "--elevation", &data::ReadSettings::elevation);
+  check_against_list(options, sites, "--tz", &data::ReadSettings::zone);
+  check_against_list(options, sites, "--label", &data::ReadSettings::label);
   for (data::Source& site : sites) {
     site.stated.fill_from(options.stated);
   }
@@ -37,6 +70,7 @@ std::vector<std::filesystem::path> input_paths(const DataOptions& options,
 std::vector<data::Reading> read_sites(const DataOptions& options, const std::vector<data::Source>& sites,
                                       data::ReadOptions how) {
   how.trust_clock = options.trust_clock;
+  how.period = options.period;
   std::vector<data::Reading> readings(sites.size());
   parallel_for(sites.size(),
                [&](std::size_t index) { readings[index] = data::read_site(sites[index], how); });
@@ -47,6 +81,9 @@ std::vector<data::Reading> read_sites(const DataOptions& options, const std::vec
                  format_time(series.grid.end()));
     for (const std::string& note : reading.notes) {
       spdlog::info("{}: {}", series.site.name, note);
+    }
+    for (const std::string& warning : reading.warnings) {
+      spdlog::warn("{}: {}", series.site.name, warning);
     }
   }
   return readings;

@@ -36,7 +36,9 @@ Json columns_json(const data::Reading& reading) {
                        {"missing", data::count_missing(column)},
                        {"impossible", faults.impossible},
                        {"stuck", faults.stuck},
-                       {"outage", faults.outage}});
+                       {"outage", faults.outage},
+                       {"scale", faults.scale},
+                       {"clock", faults.clock}});
   }
   return columns;
 }
@@ -81,9 +83,11 @@ Json reading_json(const data::Reading& reading) {
 }
 
 data::Reading read_period(const data::Source& source, const DataOptions& options) {
-  data::Reading reading = data::read_site(
-      source,
-      {.step = options.step.value_or(kHour), .trust_clock = options.trust_clock, .describe_only = true});
+  data::Reading reading = data::read_site(source, {.step = options.step.value_or(kHour),
+                                                   .trust_clock = options.trust_clock,
+                                                   .describe_only = true,
+                                                   .period = options.period});
+  reading.notes.insert(reading.notes.end(), reading.warnings.begin(), reading.warnings.end());
   TimeSeries& series = reading.series;
   const std::size_t first = series.grid.rows_before(options.period.from);
   const std::size_t end = series.grid.rows_before(options.period.until);

@@ -25,11 +25,10 @@ struct MeanDay {
 MeanDay mean_day(const TimeSeries& series) {
   const Grid& grid = series.grid;
   const std::vector<float> clear = physics::ineichen(series.site, grid, {}).ghi;
-  const Seconds ahead{std::lround(series.site.longitude * 240)};
   MeanDay day;
   std::array<double, kHours> counts{};
   for (std::size_t row = 0; row < grid.size; ++row) {
-    const Time time = grid.middle(row) + ahead;
+    const Time time = mean_solar_time(series.site, grid.middle(row));
     const std::size_t hour = (time - std::chrono::floor<std::chrono::days>(time)) / kHour;
     // Flags are ignored, since a wrong clock earns them, and the chart is there to show it.
     if (const float value = series.ghi().values[row]; std::abs(value) < 2000) {
@@ -82,13 +81,16 @@ report::Table column_table(const data::Reading& reading) {
                                   {"missing"},
                                   {"impossible"},
                                   {"stuck"},
-                                  {"outage"}}};
+                                  {"outage"},
+                                  {"scale"},
+                                  {"clock"}}};
   for (const data::ColumnAccount& each : reading.account.columns) {
     const Column& column = *reading.series.find(each.quantity);
     const data::FaultCounts faults = data::count_faults(column);
     table.rows.push_back({each.quantity, each.header, each.unit.empty() ? "not stated" : each.unit,
                           std::to_string(data::count_missing(column)), std::to_string(faults.impossible),
-                          std::to_string(faults.stuck), std::to_string(faults.outage)});
+                          std::to_string(faults.stuck), std::to_string(faults.outage),
+                          std::to_string(faults.scale), std::to_string(faults.clock)});
   }
   return table;
 }

@@ -10,9 +10,12 @@
 #include "heliocast/core/error.h"
 #include "heliocast/core/text.h"
 #include "heliocast/report/summary.h"
-#include "heliocast/verify/study.h"
+
 #include "workflow/json_list.h"
-#include "workflow/report_facts.h"
+
+#include "heliocast/model/site_references.h"
+#include "workflow/gates.h"
+#include "workflow/output_checks.h"
 
 namespace heliocast::workflow {
 namespace {
@@ -45,12 +48,14 @@ Json test_json(const verify::SkillTest& t) {
           {"lead", t.lead}, {"statistic", t.statistic}, {"p_value", t.p_value}};
 }
 
-std::string as_json(const Evaluation& evaluation) {
-  return json_text({{"scores", json_list(evaluation.scores, score_json)},
-                    {"quantile_scores", json_list(evaluation.quantile_scores, quantile_json)},
-                    {"diebold_mariano", json_list(evaluation.tests, test_json)},
-                    {"trained_rows", evaluation.trained_rows},
-                    {"notes", evaluation.notes}});
+std::string as_json(const Evaluation& evaluation, const ScoreFacts& facts) {
+  Json json{{"scores", json_list(evaluation.scores, score_json)},
+            {"quantile_scores", json_list(evaluation.quantile_scores, quantile_json)},
+            {"diebold_mariano", json_list(evaluation.tests, test_json)},
+            {"trained_rows", evaluation.trained_rows}};
+  facts.add_to(json);
+  json["notes"] = evaluation.notes;
+  return json_text(json);
 }
 
 std::string as_tables(const Evaluation& evaluation, Leads leads, std::string (*write)(const report::Table&)) {
@@ -69,15 +74,12 @@ std::string as_text(const Evaluation& evaluation) {
   return text;
 }
 
-std::string in_format(const Evaluation& evaluation, const std::string& format) {
+std::string in_format(const Evaluation& evaluation, const ScoreFacts& facts, const std::string& format) {
   if (format == "text") {
     return as_text(evaluation);
   }
-  for (const std::string& note : evaluation.notes) {
-    spdlog::warn(report::printable(note));
-  }
   if (format == "json") {
-    return as_json(evaluation);
+    return as_json(evaluation, facts);
   }
   if (format == "csv") {
     return report::to_csv(report::score_table(evaluation, Leads::kAll));
@@ -85,54 +87,32 @@ std::string in_format(const Evaluation& evaluation, const std::string& format) {
   return as_tables(evaluation, Leads::kAll, format == "latex" ? report::to_latex : report::to_markdown);
 }
 
-/// Of the first forecaster by day, over all sites' rows, as the mean over its leads.
-double overall_skill(const Evaluation& evaluation) {
-  std::vector<double> skills;
-  for (const verify::Score& score : evaluation.scores) {
-    if (score.site == evaluation.scores.back().site && score.model == evaluation.scores[0].model &&
-        score.rows == verify::Rows::kDay) {
-      skills.push_back(score.skill);
-    }
+void erase_skill(Evaluation& evaluation) {
+  for (verify::Score& score : evaluation.scores) {
+    score.skill = verify::kUndefined;
   }
-  return verify::spread(skills).mean;
+  for (verify::QuantileScore& score : evaluation.quantile_scores) {
+    score.skill = verify::kUndefined;
+  }
+  evaluation.tests.clear();
 }
 
-bool meets(const Evaluation& evaluation, double least_skill) {
-  if (evaluation.trained_rows > 0) {
-    spdlog::error(
-        "--fail-under: the skill cannot be judged on rows that were trained on; leave them out with --from");
-    return false;
-  }
-  const double skill = overall_skill(evaluation);
-  const bool enough = skill >= least_skill;
-  spdlog::log(enough ? spdlog::level::info : spdlog::level::err,
-              "the daytime skill, as the mean over the leads, is {:.2f}%, which is {} {:g}%", 100 * skill,
-              enough ? "at least" : "not the required", 100 * least_skill);
-  return enough;
+/// Checks the path before it is opened.
+const std::filesystem::path& checked(const std::filesystem::path& path, OutputKind kind,
+                                     std::span<const std::filesystem::path> inputs) {
+  check_output(path, kind, inputs);
+  return path;
 }
 
 }  // namespace
 
-double parse_least_skill(const std::string& text) {
-  constexpr std::string_view kKey = "skill=";
-  const std::string lower = lower_case(trim(text));
-  const char* end = lower.data() + lower.size() - (lower.ends_with('%') ? 1 : 0);
-  double value = NAN;
-  if (!lower.starts_with(kKey) || std::from_chars(lower.data() + kKey.size(), end, value).ptr != end ||
-      !std::isfinite(value)) {
-    throw InputError("--fail-under {}: write skill=X, such as skill=0.05 or skill=5%", text);
-  }
-  if (value > 1 && !lower.ends_with('%')) {
-    throw InputError("--fail-under {}: no skill is above 1; for a percentage, write skill={}%", text, value);
-  }
-  return lower.ends_with('%') ? value / 100 : value;
-}
-
 ScoreSheet::ScoreSheet(const ScoreOptions& options, std::span<const std::filesystem::path> inputs)
-    : options_(options), output_(options.output) {
-  refuse_overwrite(options.output, inputs);
+    : options_(options),
+      format_(output_format(options.output, {"text", "json", "csv", "markdown", "latex"}, options.format)),
+      output_(checked(options.output, OutputKind::kScores, inputs)) {
   if (!options.report.empty()) {
-    refuse_overwrite(options.report, inputs);
+    check_output(options.report, OutputKind::kReport, inputs);
+    output_format(options.report, {"html"});
     if (!options.output.empty() &&
         weakly_canonical(absolute(options.output)) == weakly_canonical(absolute(options.report))) {
       throw InputError("{}: is both -o and --report; give each its own path", options.report.string());
@@ -141,10 +121,23 @@ ScoreSheet::ScoreSheet(const ScoreOptions& options, std::span<const std::filesys
   }
 }
 
-void ScoreSheet::add(Hindcast hindcast) {
+const Hindcast& ScoreSheet::add(Hindcast hindcast, const TimeSeries& series, Period scored) {
+  const ForecastSet& subject = hindcast.forecasts[0];
+  model::add_references(hindcast, series, scored, subject.leads, std::vector(subject.levels));
+  facts_.add_references(series, scored);
   scorer_.add(hindcast);
-  if (report_) {
-    charted_.push_back(std::move(hindcast));
+  if (!report_) {
+    charted_.clear();
+  }
+  return charted_.emplace_back(std::move(hindcast));
+}
+
+void ScoreSheet::note_inputs(std::string_view model, const model::SiteForecast& forecast) {
+  for (const std::string& column : forecast.read_ahead) {
+    facts_.add_read_ahead(model, column);
+  }
+  for (const auto& [input, share] : forecast.missing_inputs) {
+    facts_.dropouts.push_back({forecast.table.site.name, std::string(model), input, share});
   }
 }
 
@@ -156,31 +149,32 @@ bool ScoreSheet::publish(report::Exhibits exhibits) {
         "issue "
         "time; check the files' dates, --from and --until");
   }
-  evaluation.notes.insert(evaluation.notes.begin(), notes_.begin(), notes_.end());
+  if (!has_skill_) {
+    erase_skill(evaluation);
+  }
+  const auto append = [](std::vector<std::string>& list, const std::vector<std::string>& more) {
+    list.insert(list.end(), more.begin(), more.end());
+  };
+  append(evaluation.notes, facts_.warnings());
+  append(evaluation.notes, warnings_);
+  const std::size_t warnings = evaluation.notes.size();
+  append(evaluation.notes, notes_);
+  append(evaluation.notes, facts_.notes());
+  // Only the text on a terminal is sure to be read. Otherwise the log says it too.
+  for (std::size_t index = 0; (format_ != "text" || output_.is_file()) && index < evaluation.notes.size();
+       ++index) {
+    spdlog::log(index < warnings ? spdlog::level::warn : spdlog::level::info,
+                report::printable(evaluation.notes[index]));
+  }
   if (report_) {
     exhibits.sites = charted_;
     report_->write(report::evaluation_page(evaluation, exhibits));
     report_->commit();
   }
-  output_.write(in_format(evaluation, options_.format));
+  output_.write(in_format(evaluation, facts_, format_));
   output_.commit();
-  return !options_.least_skill || meets(evaluation, *options_.least_skill);
-}
-
-bool evaluate(const EvaluateOptions& options) {
-  const model::Model model = model::load_model(options.model);
-  const std::vector<data::Source> sites = sources_for(model, options.data);
-  ScoreSheet sheet(options.scores, input_paths(options.data, sites, {options.model}));
-  const std::vector<data::Reading> readings = read_sites(options.data, sites, model.config.read_options());
-  for (const data::Reading& site : readings) {
-    sheet.add(model::hindcast(model, site.series, options.data.period, options.device));
-  }
-  report::Exhibits exhibits{.attention_of = "model", .facts = {{"Model", options.model.filename()}}};
-  add_sources(exhibits, input_paths(options.data, sites));
-  if (!options.scores.report.empty()) {
-    exhibits.attention = model::attention_map(model, readings[0].series, options.data.period);
-  }
-  return sheet.publish(std::move(exhibits));
+  const bool skilful = !options_.least_skill || has_least_skill(evaluation, *options_.least_skill);
+  return beats_rival(evaluation) && skilful;
 }
 
 }  // namespace heliocast::workflow

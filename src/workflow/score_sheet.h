@@ -3,8 +3,10 @@
 #include <optional>
 
 #include "heliocast/core/output.h"
+#include "heliocast/model/predictor.h"
 #include "heliocast/report/html.h"
 #include "heliocast/workflow/scoring.h"
+#include "workflow/score_facts.h"
 
 namespace heliocast::workflow {
 
@@ -14,18 +16,33 @@ class ScoreSheet {
   /// Opens the outputs, so that a bad path is refused before any work. `options` must outlive the object.
   ScoreSheet(const ScoreOptions& options, std::span<const std::filesystem::path> inputs);
 
-  void add(Hindcast hindcast);
+  /// Adds the site's references to `hindcast`, and scores its rows in `scored`. Returns it as it was scored.
+  const Hindcast& add(Hindcast hindcast, const TimeSeries& series, Period scored);
+
+  /// Something that a reader of the scores should know.
   void note(std::string text) { notes_.push_back(std::move(text)); }
-  /// False if the skill is under the least asked for. Throws InputError if no row could be scored.
+  /// Something that may make the scores mislead.
+  void warn(std::string text) { warnings_.push_back(std::move(text)); }
+  /// Records the columns that a model read past the issue time, and those that it did without.
+  void note_inputs(std::string_view model, const model::SiteForecast& forecast);
+  /// For forecasts that may have known more than the references do.
+  void withhold_skill() { has_skill_ = false; }
+
+  /// False if the skill is under the least asked for, or a forecaster named kRivalName is not beaten. Throws
+  /// InputError if no row could be scored.
   bool publish(report::Exhibits exhibits);
 
  private:
   const ScoreOptions& options_;
+  std::string format_;
   Output output_;
   std::optional<Output> report_;
   verify::Scorer scorer_;
-  std::vector<Hindcast> charted_;
+  std::vector<Hindcast> charted_;  ///< Without a report, only the latest.
+  ScoreFacts facts_;
   std::vector<std::string> notes_;
+  std::vector<std::string> warnings_;
+  bool has_skill_ = true;
 };
 
 }  // namespace heliocast::workflow

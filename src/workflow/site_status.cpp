@@ -23,6 +23,14 @@ void log_site(const SiteStatus& status, spdlog::level::level_enum details, bool 
   for (const std::string& note : status.notes) {
     spdlog::log(details, "{}: {}", site, note);
   }
+  // An old fault in a long log does not touch a live forecast, and cron would mail it every hour.
+  for (const std::string& warning : status.warnings) {
+    spdlog::log(live ? details : spdlog::level::warn, "{}: {}", site, warning);
+  }
+  if (!status.read_ahead.empty()) {
+    spdlog::log(details, "{}: the model read {} past the issue time", site,
+                fmt::join(status.read_ahead, ", "));
+  }
   if (live && status.last_reading && status.issue_time) {
     spdlog::log(details, "{}: issued at {}; the last usable interval ended at {}, {} hours ago", site,
                 format_time(*status.issue_time), format_time(*status.last_reading),
@@ -36,12 +44,22 @@ void log_site(const SiteStatus& status, spdlog::level::level_enum details, bool 
   if (!status.problem.empty()) {
     spdlog::warn("{}: {}: {}", site, status.source.empty() ? "no forecast" : "fell back to " + status.source,
                  status.problem);
-  } else if (!status.issue_time) {
-    spdlog::warn("{}: no window has enough history for the period asked for, so nothing was forecast", site);
   }
 }
 
 }  // namespace
+
+void SiteStatus::take(const data::Reading& reading, bool is_known) {
+  place = reading.series.site;
+  place_is_assumed = reading.account.place_is_assumed;
+  notes = reading.notes;
+  warnings = reading.warnings;
+  if (!is_known) {
+    notes.emplace_back(
+        "the model was not trained at this place, so it uses the mean clear sky and climate of its own "
+        "sites");
+  }
+}
 
 void SiteStatus::take(const model::SiteForecast& forecast) {
   const Hindcast& table = forecast.table;
@@ -51,7 +69,9 @@ void SiteStatus::take(const model::SiteForecast& forecast) {
     issue_time = table.grid.time(table.issues.back() + 1);
   }
   last_reading = forecast.last_reading;
-  missing_inputs = forecast.missing_inputs;
+  std::ranges::transform(forecast.missing_inputs, std::back_inserter(missing_inputs),
+                         &model::MissingInput::name);
+  read_ahead = forecast.read_ahead;
   problem = problem.empty() ? forecast.problem : problem;
 }
 
@@ -91,6 +111,9 @@ std::string status_json(std::span<const SiteStatus> statuses) {
     };
     sites.push_back({{"site", status.site},
                      {"source", text(status.source)},
+                     {"latitude", status.place ? Json(status.place->latitude) : Json()},
+                     {"longitude", status.place ? Json(status.place->longitude) : Json()},
+                     {"place_assumed", status.place_is_assumed},
                      {"issue_time", time(status.issue_time)},
                      {"last_reading", time(status.last_reading)},
                      {"age_hours", age(written)},

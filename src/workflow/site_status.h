@@ -15,11 +15,17 @@ struct SiteStatus {
   std::string source;  ///< Empty if the site got no forecast.
   std::optional<Time> issue_time;
   std::optional<Time> last_reading;
+  std::optional<Site> place;  ///< Once its files have been read.
+  bool place_is_assumed = false;
   std::vector<std::string> missing_inputs;
+  std::vector<std::string> read_ahead;
   std::string problem;
-  std::vector<std::string> notes;  ///< From reading its files.
+  std::vector<std::string> notes;     ///< From reading its files.
+  std::vector<std::string> warnings;  ///< Likewise.
 
-  /// Takes all but the notes from a forecast. A problem that is already there stays, being the first cause.
+  /// `is_known` says whether the model was trained at that place.
+  void take(const data::Reading& reading, bool is_known);
+  /// A problem that is already there stays, being the first cause.
   void take(const model::SiteForecast& forecast);
 };
 

@@ -1,5 +1,6 @@
 #include "workflow/study_data.h"
 
+#include <spdlog/spdlog.h>
 #include <cmath>
 
 #include "heliocast/core/error.h"
@@ -8,13 +9,9 @@
 namespace heliocast::workflow {
 namespace {
 
-/// Sites this near, in degrees, have the same weather.
-constexpr double kSamePlace = 0.1;
-
 /// The test rows with GHI that fall in a training row with GHI.
 std::size_t shared_rows(const TimeSeries& training, Period period, const TimeSeries& test) {
-  if (std::hypot(training.site.latitude - test.site.latitude, training.site.longitude - test.site.longitude) >
-      kSamePlace) {
+  if (!same_place(training.site, test.site)) {
     return 0;
   }
   std::size_t count = 0;
@@ -45,17 +42,52 @@ Period training_period(const AblateOptions& options) {
           std::min(options.data.period.until, options.test_from.value_or(Time::max()))};
 }
 
-/// The rows from `--test-from`, or else the plan's share.
-TestData last_rows(const AblateOptions& options, const StudyPlan& plan, const TimeSeries& series) {
+/// `--test-from`, or else the start of the plan's share of the sites' rows.
+Time first_test_time(const AblateOptions& options, const StudyPlan& plan,
+                     std::span<const data::Reading> sites) {
   const Period period = options.data.period;
-  if (const Time first = std::max(period.from, series.grid.start);
-      options.test_from && *options.test_from <= first) {
-    throw InputError("--test-from {}: leaves {} no rows to train on; give a time well after {}",
-                     format_time(*options.test_from), series.site.name, format_time(first));
+  for (const data::Reading& site : sites) {
+    if (const Time first = std::max(period.from, site.series.grid.start);
+        options.test_from && *options.test_from <= first) {
+      throw InputError("--test-from {}: leaves {} no rows to train on; give a time well after {}",
+                       format_time(*options.test_from), site.series.site.name, format_time(first));
+    }
   }
-  const Time from =
-      options.test_from ? *options.test_from : model::test_start(series, period, plan.test_share);
-  return test_rows(series, {from, period.until});
+  return options.test_from ? *options.test_from : model::test_start(sites, period, plan.test_share);
+}
+
+/// The rows after those that the sites train on. Sites that share a model are split at one moment, and one
+/// that ends before it is only trained on.
+std::vector<TestData> last_rows(const AblateOptions& options, const StudyPlan& plan,
+                                std::span<const data::Reading> sites) {
+  const bool together = plan.pool_sites && plan.format != StudyFormat::kFirst;
+  const Time shared = together ? first_test_time(options, plan, sites) : Time{};
+  std::vector<TestData> tests;
+  for (const data::Reading& site : sites) {
+    if (together && !options.test_from && site.series.grid.end() <= shared) {
+      spdlog::warn("{}: ends before the test rows start, at {}, so it is only trained on",
+                   site.series.site.name, format_time(shared));
+    } else {
+      tests.push_back(test_rows(site.series, {together ? shared : first_test_time(options, plan, {&site, 1}),
+                                              options.data.period.until}));
+    }
+  }
+  return tests;
+}
+
+/// `test`, and before it the rows of `earlier`, if those are of the same place and on the same grid.
+TimeSeries with_earlier_rows(const TimeSeries& test, const TimeSeries& earlier) {
+  const Seconds head_start = test.grid.start - earlier.grid.start;
+  if (head_start <= Seconds{0} || head_start % test.grid.step != Seconds{0} ||
+      !same_place(test.site, earlier.site)) {
+    return test;
+  }
+  const std::size_t added = test.grid.rows_in(head_start);
+  TimeSeries joined = test.slice(-static_cast<std::ptrdiff_t>(added), added + test.grid.size);
+  Column& ghi = joined.columns.find(quantity::kGhi)->second;
+  std::copy_n(earlier.ghi().values.begin(), std::min(added, earlier.grid.size), ghi.values.begin());
+  std::copy_n(earlier.ghi().flags.begin(), std::min(added, earlier.grid.size), ghi.flags.begin());
+  return joined;
 }
 
 TestData read_test_files(const AblateOptions& options, data::Source source, const data::Reading& training,
@@ -63,7 +95,7 @@ TestData read_test_files(const AblateOptions& options, data::Source source, cons
   source.name = training.series.site.name + " (test files)";
   source.files = options.test_files;
   source.remembered = training.settings;
-  TimeSeries series = read_sites(options.data, {source}, how)[0].series;
+  TimeSeries series = read_sites({.trust_clock = options.data.trust_clock}, {source}, how)[0].series;
   series.site.name = training.series.site.name;
   if (const std::size_t count = shared_rows(training.series, options.data.period, series)) {
     throw InputError(
@@ -71,7 +103,9 @@ TestData read_test_files(const AblateOptions& options, data::Source source, cons
         "them out of DATA, or end the training rows with --until {}",
         options.test_files[0].string(), count, format_time(series.grid.start));
   }
-  return test_rows(series, {});
+  TestData test = test_rows(series, {});
+  test.joined = with_earlier_rows(series, training.series);
+  return test;
 }
 
 SiteGroup make_group(std::vector<data::Reading> sites, Period period, std::vector<TestData> tests) {
@@ -87,14 +121,9 @@ std::vector<SiteGroup> read_groups(const AblateOptions& options, const StudyPlan
                                    const std::vector<data::Source>& sites, const data::ReadOptions& how) {
   const Period period = training_period(options);
   std::vector<data::Reading> readings = read_sites(options.data, sites, how);
-  std::vector<TestData> tests;
-  for (const data::Reading& reading : readings) {
-    if (options.test_files.empty()) {
-      tests.push_back(last_rows(options, plan, reading.series));
-    } else {
-      tests.push_back(read_test_files(options, sites[0], reading, how));
-    }
-  }
+  std::vector<TestData> tests = options.test_files.empty()
+                                    ? last_rows(options, plan, readings)
+                                    : std::vector{read_test_files(options, sites[0], readings[0], how)};
   if (plan.pool_sites) {
     return {make_group(std::move(readings), period, std::move(tests))};
   }
@@ -116,7 +145,7 @@ TrainingData::TrainingData(std::vector<data::Reading> readings, Period rows)
 }
 
 std::string SiteGroup::name() const {
-  return tests.size() == 1 ? tests[0].series.site.name : std::string(verify::kPooledSite);
+  return training.sites.size() == 1 ? tests[0].series.site.name : std::string(verify::kPooledSite);
 }
 
 StudyData::StudyData(const AblateOptions& options, const StudyPlan& plan) {
@@ -137,6 +166,14 @@ StudyData::StudyData(const AblateOptions& options, const StudyPlan& plan) {
   for (const ArmPlan& arm : plan.arms) {
     read_for(arm.recipe.config);
   }
+}
+
+std::string StudyData::hash(const StudyPlan& plan) const {
+  std::string hashes;
+  for (const SiteGroup& group : groups(plan.references)) {
+    hashes += group.training.hash + group.test_hash;
+  }
+  return content_hash(hashes);
 }
 
 const std::vector<SiteGroup>& StudyData::groups(const model::Config& config) const {

@@ -18,6 +18,8 @@ struct TrainingData {
 struct TestData {
   TimeSeries series;  ///< With the history that its forecasts need.
   Grid scored;
+  /// With `--test`, the series with the rows of DATA before it. The references are fitted on those.
+  std::optional<TimeSeries> joined;
 };
 
 /// The sites that share a model: one, or all of them if the study pools its sites.
@@ -36,6 +38,8 @@ class StudyData {
   StudyData(const AblateOptions& options, const StudyPlan& plan);
 
   [[nodiscard]] const std::vector<SiteGroup>& groups(const model::Config& config) const;
+  /// Of the rows that are trained and tested on.
+  [[nodiscard]] std::string hash(const StudyPlan& plan) const;
   /// Every file that was read, with those of `--test` last.
   [[nodiscard]] const std::vector<std::filesystem::path>& paths() const { return paths_; }
 

@@ -9,13 +9,14 @@
 #include "heliocast/core/output.h"
 #include "heliocast/core/text.h"
 #include "heliocast/core/version.h"
+#include "workflow/json_list.h"
 
 namespace heliocast::workflow {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int kFormat = 1;
+constexpr int kFormat = static_cast<int>(StudyFormat::kCurrent);
 constexpr const char* kFormatKey = "heliocast_study_format";
 constexpr const char* kManifest = "manifest.json";
 
@@ -49,23 +50,48 @@ void refuse_users_files(const fs::path& folder) {
   }
 }
 
-void check_format(const fs::path& manifest) {
+std::string file_hash(const fs::path& file) { return content_hash(read_bytes(file, fs::file_size(file))); }
+
+/// Format 1 has no hash of the rows, so there its files' hashes decide.
+bool holds_other_data(const fs::path& folder, const StudyInputs& inputs) {
+  if (!fs::is_regular_file(folder / kManifest)) {
+    return false;
+  }
+  const Json manifest = read_json(folder / kManifest);
+  if (format_of(folder) != StudyFormat::kFirst) {
+    return manifest.value("data", "") != inputs.data_hash;
+  }
+  const std::string listed = manifest.value("files", Json()).dump();
+  return std::ranges::any_of(inputs.files, [&](const fs::path& file) {
+    return !fs::is_regular_file(file) || listed.find(file_hash(file)) == std::string::npos;
+  });
+}
+
+}  // namespace
+
+fs::path usual_folder(const std::string& study, const fs::path& first_file) {
+  return fs::path("runs") / file_name_for(study + '-' + first_file.stem().string());
+}
+
+StudyFormat format_of(const fs::path& folder) {
+  const fs::path manifest = folder / kManifest;
   if (!fs::is_regular_file(manifest)) {
-    return;
+    return StudyFormat::kCurrent;
   }
   const Json json = read_json(manifest);
   if (!json.contains(kFormatKey)) {
     throw InputError("{}: is not a study's manifest, and would be lost; choose another folder with -o",
                      manifest.string());
   }
-  if (json[kFormatKey] != kFormat) {
+  const Json& format = json[kFormatKey];
+  if (!format.is_number_unsigned() || format < 1 || format > kFormat) {
     throw InputError(
-        "{}: has study format {}, but this version reads {}; upgrade heliocast or choose another folder",
-        manifest.string(), json[kFormatKey].dump(), kFormat);
+        "{}: has study format {}, but this version reads up to {}; upgrade heliocast or choose another "
+        "folder",
+        manifest.string(), format.dump(), kFormat);
   }
+  return static_cast<StudyFormat>(format.get<int>());
 }
-
-}  // namespace
 
 std::pair<model::Model, Record> train_and_record(const model::Config& config, const TrainingData& data,
                                                  forecast::Device device, forecast::EpochCallback on_epoch) {
@@ -82,22 +108,50 @@ std::pair<model::Model, Record> train_and_record(const model::Config& config, co
   return {std::move(trained.model), std::move(record)};
 }
 
-std::string record_name(const model::Config& config, const TrainingData& data, forecast::Device device,
-                        std::string_view more) {
-  return content_hash(fmt::format("{}\n{}\n{}\n{}", config.text, data.hash, static_cast<int>(device), more))
-      .substr(0, 16);
+StudyFolder::StudyFolder(fs::path path, StudyInputs inputs, forecast::Device device)
+    : path_(std::move(path)),
+      data_hash_(inputs.data_hash),
+      device_(device),
+      provenance_(model::Provenance::current(device)) {
+  std::erase(inputs.files, fs::path());
+  if (path_.empty()) {
+    path_ = usual_folder(inputs.study, inputs.files.at(0));
+    const fs::path beside = fmt::format("{}-{:.8}", path_.string(), data_hash_);
+    path_ = fs::exists(beside) || holds_other_data(path_, inputs) ? beside : path_;
+  }
+  inputs_ = std::move(inputs.files);
+  inputs_.emplace_back(inputs.config_file);
+  refuse_users_files(path_);
+  format_of(path_);
 }
 
-StudyFolder::StudyFolder(fs::path path, const std::string& study, std::vector<fs::path> inputs,
-                         const std::string& config_file)
-    : path_(std::move(path)), inputs_(std::move(inputs)) {
-  std::erase(inputs_, fs::path());
-  if (path_.empty()) {
-    path_ = fs::path("runs") / file_name_for(study + '-' + inputs_.at(0).stem().string());
+std::vector<model::Provenance> StudyFolder::stored_provenances() const {
+  std::vector<std::pair<fs::file_time_type, std::string>>
+      runs;  // With the part of the name between the hash and the precision.
+  std::error_code absent;
+  for (const fs::directory_entry& entry : fs::directory_iterator(path_ / "runs", absent)) {
+    if (const std::string name = entry.path().stem(); entry.path().extension() == ".json") {
+      const std::size_t dash = name.find('-');
+      runs.emplace_back(entry.last_write_time(),
+                        dash == std::string::npos ? "" : name.substr(dash + 1, name.rfind('-') - dash - 1));
+    }
   }
-  inputs_.emplace_back(config_file);
-  refuse_users_files(path_);
-  check_format(path_ / kManifest);
+  std::ranges::sort(runs, std::greater{});
+  std::vector<model::Provenance> found;
+  for (const auto& [time, code] : runs) {
+    if (std::ranges::count(found, code, &model::Provenance::code) == 0) {
+      found.insert(found.end(), {{code, true}, {code, false}});
+    }
+  }
+  return found;
+}
+
+std::string StudyFolder::record_name(const model::Config& config, const TrainingData& data,
+                                     forecast::Device device, std::string_view more) const {
+  const std::string hash =
+      content_hash(fmt::format("{}\n{}\n{}\n{}", config.identity, data.hash, static_cast<int>(device), more));
+  const std::string tag = provenance_.tag(config);
+  return fmt::format("{:.16}{}{}", hash, tag.empty() ? "" : "-", tag);
 }
 
 void StudyFolder::write(const std::string& name, std::string_view bytes) const {
@@ -112,11 +166,11 @@ void StudyFolder::write_table(const std::string& name, const report::Table& tabl
 }
 
 void StudyFolder::write_manifest(std::span<const ArmPlan> arms) const {
-  Json manifest{{kFormatKey, kFormat}, {"version", version()}, {"files", Json::array()}};
+  Json manifest{
+      {kFormatKey, kFormat}, {"version", version()}, {"data", data_hash_}, {"files", Json::array()}};
   for (const fs::path& input : inputs_) {
     if (fs::is_regular_file(input)) {
-      manifest["files"].push_back(
-          {{"path", input.string()}, {"xxh128", content_hash(read_bytes(input, fs::file_size(input)))}});
+      manifest["files"].push_back({{"path", input.string()}, {"xxh128", file_hash(input)}});
     }
   }
   for (const ArmPlan& arm : arms) {
@@ -140,6 +194,9 @@ Record StudyFolder::load(const std::string& record) const {
     for (const Json& site : json.at("forecasts")) {
       result.forecasts.push_back(numbers<float>(site));
     }
+    for (const Json& one : json.value("dropped_inputs", Json::array())) {
+      result.dropouts.push_back({one.at("site"), "", one.at("input"), one.at("share")});
+    }
     return result;
   } catch (const Json::exception&) {
     throw InputError("{}: is damaged; delete it, and the same command will train it again", file.string());
@@ -155,6 +212,11 @@ void StudyFolder::save(const std::string& name, const model::Config& config, con
             {"stopped", record.stopped},
             {"training_curve", record.curve.training},
             {"validation_curve", record.curve.validation},
+            {"dropped_inputs",
+             json_list(record.dropouts,
+                       [](const ScoreFacts::Dropout& one) {
+                         return Json{{"site", one.site}, {"input", one.input}, {"share", one.share}};
+                       })},
             {"forecasts", Json::array()}};
   for (const std::vector<float>& site : record.forecasts) {
     json["forecasts"].push_back(rounded(site));

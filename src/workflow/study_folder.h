@@ -4,8 +4,10 @@
 #include <optional>
 #include <span>
 
+#include "heliocast/model/provenance.h"
 #include "heliocast/report/table.h"
 #include "heliocast/verify/study.h"
+#include "workflow/score_facts.h"
 #include "workflow/study_data.h"
 
 namespace heliocast::workflow {
@@ -19,25 +21,49 @@ struct Record {
   bool stopped = false;                         ///< A trial that was given up as hopeless.
   verify::LearningCurve curve;
   std::vector<std::vector<float>> forecasts;  ///< Of a run: [site][row of TestData::scored], in W/m².
+  std::vector<ScoreFacts::Dropout> dropouts;  ///< In a run's test windows. Their `model` is empty.
 };
 
 /// Trains, and fills a record's figures.
 std::pair<model::Model, Record> train_and_record(const model::Config& config, const TrainingData& data,
                                                  forecast::Device device, forecast::EpochCallback on_epoch);
 
-/// A name that changes with anything that could change a training's result. `more` is whatever else could.
-std::string record_name(const model::Config& config, const TrainingData& data, forecast::Device device,
-                        std::string_view more);
+/// What a study is run on.
+struct StudyInputs {
+  std::string study;  ///< Its config's name.
+  std::string config_file;
+  std::vector<std::filesystem::path> files;  ///< The site list, if any, and then the data.
+  std::string data_hash;
+};
+
+/// `runs/STUDY-DATA`, after the study and its first file.
+std::filesystem::path usual_folder(const std::string& study, const std::filesystem::path& first_file);
+
+/// A folder with no manifest counts as current. Throws InputError if the folder is of a newer format, or its
+/// manifest is not a study's.
+StudyFormat format_of(const std::filesystem::path& folder);
 
 /// The output of `ablate` or `tune`. Each file is written whole, so any number of processes can share it.
 class StudyFolder {
  public:
-  /// An empty `path` is made from the names of the study and the first of `inputs`. It creates nothing, and
-  /// throws InputError if the folder is of a newer format, or holds files that would be lost.
-  StudyFolder(std::filesystem::path path, const std::string& study, std::vector<std::filesystem::path> inputs,
-              const std::string& config_file);
+  /// An empty `path` is the usual folder or, if that holds a study of other data, one beside it with the
+  /// data's hash in its name. It creates nothing, and throws InputError if the folder is of a newer format,
+  /// or holds files that would be lost.
+  StudyFolder(std::filesystem::path path, StudyInputs inputs, forecast::Device device);
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+  /// The code and the precision whose records are looked for. At first they are this program's.
+  [[nodiscard]] const model::Provenance& provenance() const { return provenance_; }
+  [[nodiscard]] bool is_of_this_program() const { return provenance_ == model::Provenance::current(device_); }
+  void look_for(model::Provenance provenance) { provenance_ = std::move(provenance); }
+  /// Those that the stored runs may have, the most recently written first.
+  [[nodiscard]] std::vector<model::Provenance> stored_provenances() const;
+
+  /// A name that changes with anything that could change a training's result. `more` is whatever else could.
+  [[nodiscard]] std::string record_name(const model::Config& config, const TrainingData& data,
+                                        forecast::Device device, std::string_view more) const;
+
   /// Refuses to write over an input.
   void write(const std::string& name, std::string_view bytes) const;
   /// As CSV, Markdown and LaTeX, under `tables/`.
@@ -52,6 +78,9 @@ class StudyFolder {
  private:
   std::filesystem::path path_;
   std::vector<std::filesystem::path> inputs_;
+  std::string data_hash_;
+  forecast::Device device_;
+  model::Provenance provenance_;
 };
 
 }  // namespace heliocast::workflow

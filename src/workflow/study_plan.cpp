@@ -21,6 +21,7 @@ constexpr double kLeastTestShare = 0.15;
 struct Combination {
   Json config;
   std::vector<std::string> levels;
+  Json removed = Json::array();  ///< The features that those levels remove.
 
   [[nodiscard]] std::string name() const { return fmt::to_string(fmt::join(levels, ", ")); }
 };
@@ -44,8 +45,25 @@ Json overlay(Json config, const Json& layers, const fs::path& source) {
   return config;
 }
 
+/// A config's `features.remove`, as a list.
+Json removed_by(const Json& config) {
+  const Json names = config.value(Json::json_pointer("/features/remove"), Json::array());
+  return names.is_array() ? names : Json::array({names});
+}
+
+/// Lists of features to remove add up. If one replaced another, arms that are meant to differ would not.
+void also_remove(Json& config, const Json& names) {
+  Json all = removed_by(config);
+  for (const Json& name : names) {
+    if (std::find(all.begin(), all.end(), name) == all.end()) {
+      all.push_back(name);
+      config["features"]["remove"] = all;
+    }
+  }
+}
+
 std::vector<Combination> cross(const std::vector<Combination>& combinations, const Json& factor,
-                               const std::string& source) {
+                               const std::string& source, StudyFormat format) {
   if (!factor.is_object() || factor.empty()) {
     throw InputError(R"({}: write 'arms', and each factor, as {{"NAME": {{KEYS}}, "NAME": {{KEYS}}}})",
                      source);
@@ -56,21 +74,28 @@ std::vector<Combination> cross(const std::vector<Combination>& combinations, con
   std::vector<Combination> crossed;
   for (const Combination& before : combinations) {
     for (const auto& [name, layers] : factor.items()) {
-      crossed.push_back({overlay(before.config, layers, source), before.levels});
-      crossed.back().levels.push_back(name);
+      Combination& next =
+          crossed.emplace_back(overlay(before.config, layers, source), before.levels, before.removed);
+      next.levels.push_back(name);
+      if (format != StudyFormat::kFirst) {
+        also_remove(next.config, before.removed);
+        std::ranges::copy(removed_by(overlay(Json::object(), layers, source)),
+                          std::back_inserter(next.removed));
+      }
     }
   }
   return crossed;
 }
 
 /// `arms` is one more factor, after the others.
-std::vector<Combination> combine(const Json& study, const Json& base, const std::string& source) {
+std::vector<Combination> combine(const Json& study, const Json& base, const std::string& source,
+                                 StudyFormat format) {
   std::vector<Combination> combinations{{base, {}}};
   for (const Json& factor : study.value("factors", Json::object())) {
-    combinations = cross(combinations, factor, source);
+    combinations = cross(combinations, factor, source, format);
   }
   if (study.contains("arms") || combinations[0].levels.empty()) {
-    combinations = cross(combinations, study.value("arms", Json()), source);
+    combinations = cross(combinations, study.value("arms", Json()), source, format);
   }
   return combinations;
 }
@@ -152,10 +177,45 @@ void check_arm(const ArmPlan& arm, const StudyPlan& plan, const std::string& sou
     if (other.name == arm.name) {
       throw InputError("{}: two arms have that name; rename one", source);
     }
-    if (other.recipe.config.text == config.text) {
-      spdlog::warn("{}: has the same config as '{}'", source, other.name);
-    }
   }
+}
+
+/// Whatever the order of its `features.remove`.
+bool same_config(const model::Config& one, const model::Config& other) {
+  return std::ranges::is_permutation(one.features.remove, other.features.remove) &&
+         with(one, {"features.remove=[]"}).text == with(other, {"features.remove=[]"}).text;
+}
+
+/// Arms that the study itself makes equal are the user's choice. Options that make them equal are a slip.
+void check_arms_differ(const StudyPlan& plan, const std::vector<Combination>& written,
+                       const std::string& source) {
+  for (const verify::Pair& pair : plan.pairs) {
+    const ArmPlan& a = plan.arms[pair.a];
+    const ArmPlan& b = plan.arms[pair.b];
+    if (!same_config(a.recipe.config, b.recipe.config)) {
+      continue;
+    }
+    if (plan.format != StudyFormat::kFirst &&
+        !same_config(make_recipe(written[pair.a].config, source).config,
+                     make_recipe(written[pair.b].config, source).config)) {
+      throw InputError(
+          "{}: the options override what sets the arms '{}' and '{}' apart, so they would be the same model; "
+          "leave that --set out, or change the study",
+          source, a.name, b.name);
+    }
+    spdlog::warn("{}: the arms '{}' and '{}' have the same config", source, a.name, b.name);
+  }
+}
+
+/// The study's own `lead`. Failing that, the last of the leads that the options ask for, or else the first.
+std::size_t scored_lead(const Json& study, const model::Config& base, bool options_set_leads,
+                        const std::string& source) {
+  const std::size_t lead = count_at(study, "lead", options_set_leads ? base.leads : 1, kMaxLead, source);
+  if (options_set_leads && lead != base.leads) {
+    spdlog::warn("{}: the models have {} leads, but the study's 'lead' says to score lead {}", source,
+                 base.leads, lead);
+  }
+  return lead;
 }
 
 /// It needs no column but GHI, and has the best clear sky even where the arms do not.
@@ -164,6 +224,10 @@ model::Config references_config(const model::Config& base, std::size_t lead) {
               {"model=cliper", fmt::format("leads={}", lead), "quantiles=[]", "physics=true",
                "features.clear_sky=ineichen",
                R"(features={"inputs": ["ghi"], "optional": [], "ahead": [], "context": [], "remove": []})"});
+}
+
+std::string study_source(const AblateOptions& options) {
+  return options.config.name.empty() ? "ablation" : options.config.name;
 }
 
 Json read_study(const std::string& source) {
@@ -194,20 +258,28 @@ void split_off_test(StudyPlan& plan) {
 
 }  // namespace
 
-StudyPlan plan_study(const AblateOptions& options) {
-  const std::string source = options.config.name.empty() ? "ablation" : options.config.name;
+std::string study_name(const AblateOptions& options) { return fs::path(study_source(options)).stem(); }
+
+StudyPlan plan_study(const AblateOptions& options, StudyFormat format) {
+  const std::string source = study_source(options);
   const Json study = read_study(source);
   const Json base = overlay(Json::object(), study.value("base", Json::object()), source);
-  const auto recipe = [&](const Json& config, const std::string& name) {
-    return make_recipe(apply_options(config, options.config, options.data), name);
+  const bool is_current = format != StudyFormat::kFirst;
+  const auto recipe = [&](const Json& written, const std::string& name) {
+    Json config = apply_options(written, options.config, options.data);
+    also_remove(config, is_current ? removed_by(written) : Json::array());
+    return make_recipe(config, name);
   };
-  const std::size_t lead = count_at(study, "lead", 1, kMaxLead, source);
-  StudyPlan plan{.name = fs::path(source).stem(),
-                 .references = references_config(recipe(base, source).config, lead),
+  const model::Config base_config = recipe(base, source).config;
+  const bool sets_leads = apply_options(Json::object(), options.config, options.data).contains("leads");
+  const std::size_t lead = scored_lead(study, base_config, sets_leads && is_current, source);
+  StudyPlan plan{.name = study_name(options),
+                 .references = references_config(base_config, lead),
                  .seeds = options.seeds.value_or(count_at(study, "seeds", 5, kMaxSeeds, source)),
                  .lead = lead,
-                 .pool_sites = pools_sites(study, source)};
-  const std::vector<Combination> arms = combine(study, base, source);
+                 .pool_sites = pools_sites(study, source),
+                 .format = format};
+  const std::vector<Combination> arms = combine(study, base, source, format);
   for (const Combination& combination : arms) {
     const std::string name = fmt::format("{}: arm '{}'", source, combination.name());
     ArmPlan arm{combination.name(), recipe(combination.config, name)};
@@ -216,6 +288,7 @@ StudyPlan plan_study(const AblateOptions& options) {
   }
   plan.pairs =
       study.contains("comparisons") ? named_pairs(study["comparisons"], arms, source) : usual_pairs(arms);
+  check_arms_differ(plan, arms, source);
   if (options.test_files.empty() && !options.test_from) {
     split_off_test(plan);
   }

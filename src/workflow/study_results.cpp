@@ -9,6 +9,8 @@
 #include "heliocast/core/error.h"
 #include "heliocast/core/output.h"
 #include "heliocast/core/version.h"
+#include "heliocast/model/predictor.h"
+#include "heliocast/model/site_references.h"
 #include "heliocast/physics/sun.h"
 #include "heliocast/report/summary.h"
 #include "workflow/json_list.h"
@@ -60,20 +62,25 @@ std::vector<verify::Arm> describe_arms(const StudyPlan& plan, std::span<const Gr
   return arms;
 }
 
-/// For each site, the references' forecasts and then the clear sky. The folder keeps them as it does a run,
-/// so that a later version's clear sky changes no number of a finished study.
+/// For each site, the references' forecasts and then the clear sky. The folder keeps them, so that runs from
+/// an earlier version are collected with the references that they had.
 Record references_of(const StudyTasks& tasks, const SiteGroup& group, const std::string& name) {
   const StudyPlan& plan = tasks.plan();
-  if (!tasks.folder().has(name)) {
-    auto [model, record] = train_and_record(plan.references, group.training, forecast::Device::kCpu, {});
-    for (const auto& [series, rows] : group.tests) {
-      const Hindcast hindcast =
-          model::hindcast(model, series, {rows.start, rows.end()}, forecast::Device::kCpu);
-      for (const ForecastSet& set : std::span(hindcast.forecasts).subspan(1)) {
-        record.forecasts.push_back(forecast_by_row(hindcast, set, plan.lead, rows));
+  if (tasks.folder().is_of_this_program() || !tasks.folder().has(name)) {
+    Record record{.version = std::string(version())};
+    for (const TestData& test : group.tests) {
+      const TimeSeries& series = test.joined ? *test.joined : test.series;
+      const Grid& rows = test.scored;
+      Hindcast table{series.site, series.grid};
+      for (std::size_t row = std::max(series.grid.rows_before(rows.start), plan.lead);
+           row < series.grid.rows_before(rows.end()); ++row) {
+        table.issues.push_back(row - plan.lead);
       }
-      const std::span sky =
-          std::span(hindcast.clear_sky).subspan(hindcast.grid.rows_before(rows.start), rows.size);
+      model::add_references(table, series, {rows.start, rows.end()}, plan.lead, {});
+      for (const ForecastSet& set : table.forecasts) {
+        record.forecasts.push_back(forecast_by_row(table, set, plan.lead, rows));
+      }
+      const std::span sky = std::span(table.clear_sky).subspan(table.grid.rows_before(rows.start), rows.size);
       record.forecasts.emplace_back(sky.begin(), sky.end());
     }
     tasks.folder().save(name, plan.references, record);
@@ -93,11 +100,12 @@ std::vector<float> take_next(Record& record, const std::string& name, const Grid
 
 /// The group's sites, with the forecasts moved out of `runs`.
 std::vector<verify::SiteForecasts> gather(const StudyTasks& tasks, const SiteGroup& group, GroupRuns& runs) {
-  const std::string name = "references/" + record_name(tasks.plan().references, group.training,
-                                                       forecast::Device::kCpu, group.test_hash);
+  const std::string name =
+      "references/" + tasks.folder().record_name(tasks.plan().references, group.training,
+                                                 forecast::Device::kCpu, group.test_hash);
   Record references = references_of(tasks, group, name);
   std::vector<verify::SiteForecasts> sites;
-  for (const auto& [series, rows] : group.tests) {
+  for (const auto& [series, rows, joined] : group.tests) {
     verify::SiteForecasts site{series.site, rows, {}, physics::sun_geometry(series.site, rows).zenith};
     for (std::size_t row = 0; row < rows.size; ++row) {
       site.observed.push_back(series.ghi().truth(series.grid.rows_before(rows.time(row))));
@@ -117,19 +125,68 @@ std::vector<verify::SiteForecasts> gather(const StudyTasks& tasks, const SiteGro
   return sites;
 }
 
-void note_versions(verify::Study& study, std::span<const GroupRuns> groups) {
+void note_provenance(verify::Study& study, const StudyTasks& tasks, std::span<const GroupRuns> groups) {
   std::set<std::string> versions;
   for (const StoredRun& run : groups | std::views::join | std::views::join) {
     versions.insert(run.record.version);
   }
-  if (versions.size() > 1) {
-    study.notes.push_back(
-        fmt::format("The runs come from different versions of heliocast: {}.", fmt::join(versions, ", ")));
+  if (!tasks.folder().is_of_this_program() || versions != std::set{std::string(version())}) {
+    const model::Provenance& made = tasks.folder().provenance();
+    study.notes.push_back(fmt::format(
+        "These runs were made by heliocast {}{}, and this is {}. Without --collect, the study trains them "
+        "again.",
+        fmt::join(versions, " and "),
+        made.code.empty() ? "" : fmt::format(" ({})", made.tag(tasks.plan().arms[0].recipe.config)),
+        model::Provenance::current(tasks.options().device).tag(tasks.plan().arms[0].recipe.config)));
   }
 }
 
-/// Fills `sites` too.
-verify::Study score_study(const StudyTasks& tasks, std::vector<verify::SiteForecasts>& sites) {
+/// Arms whose configs differ may still be one model, as when the data lacks the features that set them apart.
+void note_equal_arms(verify::Study& study, const StudyPlan& plan,
+                     std::span<const verify::SiteForecasts> sites) {
+  const auto same = [](float one, float other) {
+    return one == other || (std::isnan(one) && std::isnan(other));
+  };
+  for (const verify::Pair& pair : plan.pairs) {
+    if (std::ranges::all_of(sites, [&](const verify::SiteForecasts& site) {
+          return std::ranges::equal(site.runs[pair.a][0], site.runs[pair.b][0], same);
+        })) {
+      study.notes.push_back(fmt::format(
+          R"("{}" and "{}" gave the same forecasts, so their comparison tests nothing on this data.)",
+          plan.arms[pair.a].name, plan.arms[pair.b].name));
+    }
+  }
+}
+
+/// Which inputs drop out does not depend on the seed, so each arm's first run stands for all.
+ScoreFacts gather_facts(const StudyTasks& tasks, std::span<const GroupRuns> groups) {
+  const StudyPlan& plan = tasks.plan();
+  ScoreFacts facts;
+  for (std::size_t group = 0; group < groups.size(); ++group) {
+    for (const TestData& test : tasks.data().groups(plan.references)[group].tests) {
+      if (plan.format != StudyFormat::kFirst) {
+        facts.add_references(test.joined ? *test.joined : test.series,
+                             {test.scored.start, test.scored.end()});
+      }
+    }
+    for (std::size_t arm = 0; arm < plan.arms.size(); ++arm) {
+      const auto& [name, recipe] = plan.arms[arm];
+      for (const TestData& test : tasks.data().groups(recipe.config)[group].tests) {
+        for (const std::string& column : model::columns_read_ahead(recipe.config, test.series)) {
+          facts.add_read_ahead(name, column);
+        }
+      }
+      for (const ScoreFacts::Dropout& dropout : groups[group][arm][0].record.dropouts) {
+        facts.dropouts.emplace_back(dropout).model = name;
+      }
+    }
+  }
+  return facts;
+}
+
+/// Fills `sites` and `facts` too.
+verify::Study score_study(const StudyTasks& tasks, std::vector<verify::SiteForecasts>& sites,
+                          ScoreFacts& facts) {
   const StudyPlan& plan = tasks.plan();
   std::vector<GroupRuns> runs = load_runs(tasks);
   verify::Study study{plan.name, plan.lead, plan.references.step, tasks.options().trials};
@@ -151,7 +208,11 @@ verify::Study score_study(const StudyTasks& tasks, std::vector<verify::SiteForec
   } else {
     study.overall = verify::find(sites, describe_arms(plan, runs), plan.pairs);
   }
-  note_versions(study, runs);
+  note_provenance(study, tasks, runs);
+  note_equal_arms(study, plan, sites);
+  facts = gather_facts(tasks, runs);
+  std::ranges::move(facts.warnings(), std::back_inserter(study.notes));
+  std::ranges::move(facts.notes(), std::back_inserter(study.notes));
   return study;
 }
 
@@ -210,7 +271,7 @@ Json findings_json(const Findings& findings) {
           {"comparisons_all", json_list(findings.comparisons_all, comparison_json)}};
 }
 
-Json study_json(const verify::Study& study) {
+Json study_json(const verify::Study& study, const ScoreFacts& facts) {
   Json json{{"study", study.name},
             {"version", version()},
             {"step", format_duration(study.step)},
@@ -218,6 +279,7 @@ Json study_json(const verify::Study& study) {
             {"tuning_trials", study.tuning_trials}};
   json.update(findings_json(study.overall));
   json["sites"] = json_list(study.sites, findings_json);
+  facts.add_to(json);
   json["notes"] = study.notes;
   return json;
 }
@@ -239,8 +301,9 @@ std::string publish(const StudyFolder& folder, const Findings& findings, const s
 void collect_results(const StudyTasks& tasks) {
   const StudyFolder& folder = tasks.folder();
   std::vector<verify::SiteForecasts> sites;
-  const verify::Study study = score_study(tasks, sites);
-  folder.write("results.json", json_text(study_json(study)));
+  ScoreFacts facts;
+  const verify::Study study = score_study(tasks, sites, facts);
+  folder.write("results.json", json_text(study_json(study, facts)));
   std::string text;
   for (const Findings& site : study.sites) {
     text += publish(folder, site, "sites/" + file_name_for(site.site) + '/');

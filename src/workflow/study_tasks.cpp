@@ -7,14 +7,31 @@
 
 #include "heliocast/core/error.h"
 #include "heliocast/core/parallel.h"
+#include "heliocast/model/predictor.h"
 
 namespace heliocast::workflow {
 
+namespace {
+
+StudyFormat format_to_read(const AblateOptions& options) {
+  const DataOptions& data = options.data;
+  if (!options.collect || (data.files.empty() && data.site_list.empty())) {
+    return StudyFormat::kCurrent;
+  }
+  return format_of(
+      !options.folder.empty()
+          ? options.folder
+          : usual_folder(study_name(options), data.files.empty() ? data.site_list : data.files[0]));
+}
+
+}  // namespace
+
 StudyTasks::StudyTasks(const AblateOptions& options)
     : options_(options),
-      plan_(plan_study(options)),
+      plan_(plan_study(options, format_to_read(options))),
       data_(options, plan_),
-      folder_(options.folder, plan_.name, data_.paths(), options.config.name) {
+      folder_(options.folder, {plan_.name, options.config.name, data_.paths(), data_.hash(plan_)},
+              options.device) {
   // Seeds come first, so that an arm which cannot train on this data is met at once.
   const std::size_t seeds_per_task = options.trials > 0 ? plan_.seeds : 1;
   for (std::size_t first = 0; first < plan_.seeds; first += seeds_per_task) {
@@ -26,6 +43,18 @@ StudyTasks::StudyTasks(const AblateOptions& options)
       }
     }
   }
+}
+
+bool StudyTasks::use_finished_runs() {
+  const model::Provenance own = folder_.provenance();
+  for (const model::Provenance& stored : folder_.stored_provenances()) {
+    folder_.look_for(stored);
+    if (missing().empty()) {
+      return true;
+    }
+  }
+  folder_.look_for(own);
+  return false;
 }
 
 const SiteGroup& StudyTasks::group(const Task& task) const {
@@ -47,7 +76,8 @@ std::vector<RunPlan> StudyTasks::runs(const Task& task) const {
   std::vector<RunPlan> plans;
   for (const std::size_t seed : task.seeds) {
     const model::Config config = with(tuned, {fmt::format("seed={}", tuned.seed + seed)});
-    plans.push_back({config, "runs/" + record_name(config, sites.training, options_.device, scoring)});
+    plans.push_back(
+        {config, "runs/" + folder_.record_name(config, sites.training, options_.device, scoring)});
   }
   return plans;
 }
@@ -73,10 +103,15 @@ Record StudyTasks::train(const RunPlan& run, const SiteGroup& sites) const {
                       epoch.validation_rmse);
         return true;
       });
+  const model::Predictor predictor(model, options_.device);
   for (const TestData& test : sites.tests) {
-    const Hindcast hindcast =
-        model::hindcast(model, test.series, {test.scored.start, test.scored.end()}, options_.device);
-    record.forecasts.push_back(forecast_by_row(hindcast, hindcast.forecasts[0], plan_.lead, test.scored));
+    const model::SiteForecast forecast =
+        predictor.every_window(test.series, {test.scored.start, test.scored.end()}, false);
+    record.forecasts.push_back(
+        forecast_by_row(forecast.table, forecast.table.forecasts[0], plan_.lead, test.scored));
+    for (const auto& [input, share] : forecast.missing_inputs) {
+      record.dropouts.push_back({test.series.site.name, "", input, share});
+    }
   }
   folder_.write(run.record + ".model", model::serialize(model));
   folder_.save(run.record, run.config, record);  // Last, as it marks the run as done.

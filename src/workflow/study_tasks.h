@@ -25,6 +25,10 @@ class StudyTasks {
   /// `options` must outlive the object.
   explicit StudyTasks(const AblateOptions& options);
 
+  /// Turns to the runs of the most recent other code or precision that has done every task. False, with
+  /// nothing changed, if none has.
+  bool use_finished_runs();
+
   [[nodiscard]] const AblateOptions& options() const { return options_; }
   [[nodiscard]] const StudyPlan& plan() const { return plan_; }
   [[nodiscard]] const StudyData& data() const { return data_; }

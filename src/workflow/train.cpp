@@ -10,6 +10,7 @@
 #include "heliocast/core/output.h"
 #include "heliocast/core/progress.h"
 #include "workflow/checkpoints.h"
+#include "workflow/output_checks.h"
 
 namespace heliocast::workflow {
 namespace {
@@ -73,6 +74,15 @@ void log_result(const model::Trained& trained, const fs::path& path) {
     spdlog::info("{} parameters; validation RMSE {:.2f} W/m² (daytime, lead 1)", trained.model.parameters(),
                  trained.validation_rmse);
   }
+  if (trained.step == 0) {
+    spdlog::warn(
+        "no row was new, and more training did not validate better, so the learners are those of --init");
+  } else if (trained.step < 1) {
+    spdlog::info(
+        "the model moved {:.1f}% of the way from --init to what these rows alone suggest, as their evidence "
+        "supports",
+        100 * trained.step);
+  }
   spdlog::info("wrote {}", path.string());
 }
 
@@ -104,8 +114,9 @@ int train(const TrainCommandOptions& options) {
   const fs::path partial = beside(options.output, ".partial");
   const fs::path state = beside(options.output, ".resume");
   const std::vector<fs::path> inputs = input_paths(options.data, sites, {options.config.name, options.init});
-  refuse_overwrite(options.output, inputs);
-  refuse_overwrite(state, inputs);
+  check_output(options.output, OutputKind::kModel, inputs);
+  output_format(options.output, {"model"});
+  check_output(state, OutputKind::kModel, inputs);
   Output output(options.output);
   const std::vector<data::Reading> readings = read_sites(options.data, sites, config.read_options());
 
@@ -115,7 +126,7 @@ int train(const TrainCommandOptions& options) {
   if (caught_signal != 0) {
     const bool keeps = trained && output.is_file();
     if (keeps) {
-      refuse_overwrite(partial, inputs);
+      check_output(partial, OutputKind::kModel, inputs);
       write_output(partial, model::serialize(trained->model));
     }
     spdlog::warn(

@@ -113,7 +113,7 @@ Tuning::Proposal Tuning::proposal(search::Point point, bool as_given) const {
         with(config, {"model=network"});  // One of its networks tells as much, in a fraction of the time.
   }
   const std::string record =
-      "trials/" + record_name(config, data_, device_, fmt::to_string(fmt::join(limits_, " ")));
+      "trials/" + folder_.record_name(config, data_, device_, fmt::to_string(fmt::join(limits_, " ")));
   return {std::move(point), std::move(assignments), std::move(config), record};
 }
 
@@ -194,10 +194,12 @@ void tune(const TuneOptions& options) {
                      source);
   }
   const std::vector<data::Source> sites = sources(options.data);
-  const StudyFolder folder(options.folder, "tune-" + std::filesystem::path(source).stem().string(),
-                           input_paths(options.data, sites), source);
-  refuse_overwrite(folder.path() / "config.json", std::vector<std::filesystem::path>{source});
   const TrainingData data(read_sites(options.data, sites, recipe.config.read_options()), options.data.period);
+  const StudyFolder folder(options.folder,
+                           {"tune-" + std::filesystem::path(source).stem().string(), source,
+                            input_paths(options.data, sites), data.hash},
+                           options.device);
+  refuse_overwrite(folder.path() / "config.json", std::vector<std::filesystem::path>{source});
   folder.write_manifest(std::vector<ArmPlan>{{source, recipe}});
   Tuning tuning(recipe, data, folder, options.trials, options.device);
   {

@@ -14,8 +14,6 @@ namespace {
 
 using data::ForecastRow;
 
-/// The references need a season of earlier observations to be a fair opponent.
-constexpr Seconds kLeastFit = 90 * kDay;
 /// Issues times leads, for one site: ten years of hourly issues with 240 leads are 21 million.
 constexpr std::size_t kMaxCells = 50'000'000;
 
@@ -41,12 +39,9 @@ void sort_by_issue(std::vector<Filed>& forecasts) {
 /// Of two issues within one step, the later stands.
 Hindcast arrange(std::span<const Filed> forecasts, const TimeSeries& series, std::size_t leads,
                  const std::vector<double>& levels) {
-  Hindcast hindcast{.site = series.site,
-                    .grid = series.grid,
-                    .forecasts = {{"model", leads, {}, levels}},
-                    .trained = {Time{}, Time{}}};
+  Hindcast hindcast{.site = series.site, .grid = series.grid, .forecasts = {{"model", leads, {}, levels}}};
   ForecastSet& set = hindcast.forecasts[0];
-  for (const auto& [row, path] : forecasts) {
+  for (const auto& [row, path, file] : forecasts) {
     if (const std::size_t issue = issue_row(series.grid, *row);
         hindcast.issues.empty() || issue != hindcast.issues.back()) {
       hindcast.issues.push_back(issue);
@@ -66,20 +61,35 @@ Hindcast arrange(std::span<const Filed> forecasts, const TimeSeries& series, std
   return hindcast;
 }
 
-/// The rows for the references' constants, which it notes on the sheet.
-Period fitting_period(const TimeSeries& series, Time first_forecast, ScoreSheet& sheet) {
-  const Grid& grid = series.grid;
-  const std::size_t earlier =
-      std::ranges::count_if(std::views::iota(std::size_t{0}, grid.rows_before(first_forecast)),
-                            [&](std::size_t row) { return std::isfinite(series.ghi().truth(row)); });
-  const bool enough = earlier >= grid.rows_in(kLeastFit);
-  const Period period{grid.start, enough ? first_forecast : grid.end()};
-  sheet.note(fmt::format("{}: the references were fitted on the observations from {} until {}{}.",
-                         series.site.name, format_time(period.from), format_time(period.until),
-                         enough ? ", before the forecasts"
-                                : ". That includes the scored rows, as under 90 days come before them, and "
-                                  "favours the references"));
-  return period;
+/// Refuses a wrong unit or clock, and leaves out values that stand for "no forecast".
+void check_values(std::vector<Filed>& forecasts, const TimeSeries& series, bool trust_clock,
+                  ScoreSheet& sheet) {
+  std::vector<const ForecastRow*> rows(forecasts.size());
+  std::ranges::transform(forecasts, rows.begin(), &Filed::row);
+  data::check_forecasts(rows, *forecasts[0].file, series, trust_clock);
+  if (const std::size_t count =
+          std::erase_if(forecasts, [](const Filed& filed) { return !data::is_possible(*filed.row); })) {
+    sheet.warn(fmt::format("{}: {} forecasts are impossible values, such as 9999, and count as missing.",
+                           series.site.name, count));
+  }
+  const auto is_copy = [&](const Filed& filed) {
+    return !(std::abs(filed.row->ghi - series.ghi().values[series.grid.rows_before(filed.row->start)]) >
+             0.01);
+  };
+  if (forecasts.size() >= series.grid.rows_in(kDay) && std::ranges::all_of(forecasts, is_copy)) {
+    sheet.warn(
+        fmt::format("{}: the column '{}' equals the observations, so it seems to be no forecast; choose "
+                    "another with --forecast-column ghi=HEADER.",
+                    series.site.name, forecasts[0].file->header));
+  }
+}
+
+/// `--from` and `--until`, or where they are absent, the span of the forecasts.
+Period scored_period(Period asked, std::span<const Filed> forecasts, Seconds step) {
+  const auto [first, last] =
+      std::ranges::minmax(forecasts, {}, [](const Filed& filed) { return filed.row->start; });
+  return {asked.from == Time::min() ? first.row->start : asked.from,
+          asked.until == Time::max() ? last.row->start + step : asked.until};
 }
 
 void note_issues_within_intervals(ScoreSheet& sheet, const TimeSeries& series,
@@ -95,23 +105,23 @@ void note_issues_within_intervals(ScoreSheet& sheet, const TimeSeries& series,
   }
 }
 
-void add_site(ScoreSheet& sheet, const TimeSeries& series, std::vector<Filed> forecasts,
-              const std::vector<double>& levels) {
+void add_site(ScoreSheet& sheet, const DataOptions& options, const TimeSeries& series,
+              std::vector<Filed> forecasts, const std::vector<double>& levels) {
+  if (!forecasts.empty()) {
+    check_values(forecasts, series, options.trust_clock, sheet);
+  }
   if (forecasts.empty()) {
-    sheet.note(series.site.name + ": no forecast is for this site and the time of its observations.");
+    sheet.warn(series.site.name + ": no forecast is for this site and the time of its observations.");
     return;
   }
   sort_by_issue(forecasts);
   const std::size_t leads =
       std::ranges::max(forecasts, {}, [](const Filed& filed) { return filed.row->lead; }).row->lead;
-  const Time first =
-      std::ranges::min(forecasts, {}, [](const Filed& filed) { return filed.row->start; }).row->start;
   // The grid must hold every issue, and every lead of each.
   const TimeSeries padded = series.slice(-static_cast<std::ptrdiff_t>(leads), series.grid.size + 2 * leads);
-  Hindcast hindcast = arrange(forecasts, padded, leads, levels);
-  model::add_references(hindcast, padded, fitting_period(series, first, sheet), levels);
   note_issues_within_intervals(sheet, series, forecasts);
-  sheet.add(std::move(hindcast));
+  sheet.add(arrange(forecasts, padded, leads, levels), series,
+            scored_period(options.period, forecasts, series.grid.step));
 }
 
 /// The observations again, at the forecasts' finer step.
@@ -138,11 +148,15 @@ bool verify_forecasts(const VerifyOptions& options) {
   for (const std::string& note : archive.notes()) {
     sheet.note(note);
   }
+  if (!archive.unfairness().empty()) {
+    sheet.warn(archive.unfairness());
+    sheet.withhold_skill();
+  }
   if (archive.step() != step) {
     readings = read_finer(options.data, sites, archive.step());
   }
   for (const data::Reading& site : readings) {
-    add_site(sheet, site.series, archive.forecasts_for(site), archive.levels());
+    add_site(sheet, options.data, site.series, archive.forecasts_for(site), archive.levels());
   }
   report::Exhibits exhibits{.facts = {{"Forecasts", file_names(options.forecast_files)}}};
   add_sources(exhibits, input_paths(options.data, sites));

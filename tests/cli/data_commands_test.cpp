@@ -146,13 +146,44 @@ TEST(Fetch, AFailureGivesTheProvidersWordsAndKeepsTheOldFile) {
            {{answer(200, "<html>Sign in, please</html>")}, 1, "Sign in"}}) {
     const TempDir folder;
     Server server(answers);
-    const Result result = server.fetch(folder.write("site.csv", "old"),
+    const Result result = server.fetch(folder.write("site.csv", "-BEGIN HEADER- old"),
                                        {"--from", "2019-12-31", "--until", "2020-01-02", "--retries", "1"});
     EXPECT_EQ(result.code, code);
     EXPECT_THAT(result.err, HasSubstr(words));
     EXPECT_EQ(server.requests().size(), answers.size());
-    EXPECT_EQ(contents(folder / "site.csv"), "old");
+    EXPECT_EQ(contents(folder / "site.csv"), "-BEGIN HEADER- old");
   }
+}
+
+TEST(Fetch, GoesOnFromTheYearsThatAFullCounterLeft) {
+  const TempDir folder;
+  Server server({power_day(2019, 12, 31), answer(429, R"({"reason": "Hourly API request limit exceeded."})"),
+                 power_day(2020, 1, 1)});
+  EXPECT_THAT(server.fetch(folder / "site.csv", kNewYear).err,
+              AllOf(HasSubstr("Hourly"), HasSubstr("finished years are kept")));
+  EXPECT_FALSE(exists(folder / "site.csv"));
+  ASSERT_EQ(server.fetch(folder / "site.csv", kNewYear).code, 0);
+  EXPECT_EQ(server.requests().size(), 3);
+  EXPECT_EQ(first_site(run({"inspect", folder / "site.csv", "--json"}))["intervals"], 48);
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder / "."), {}), 1);
+}
+
+TEST(Fetch, RetriesAnErrorSentAsSuccessAndKeepsNoForecast) {
+  const Time hour = std::chrono::floor<std::chrono::hours>(now());
+  std::string table =
+      "latitude,longitude,elevation,utc_offset_seconds\n15.5,-2.5,300.0,0\n\ntime,shortwave_radiation "
+      "(W/m²)\n";
+  for (int offset = -3; offset < 6; ++offset) {
+    table += fmt::format("{:.16},{}\n", format_time(hour + offset * kHour), offset > 1 ? 777 : 0);
+  }
+  const TempDir folder;
+  Server server({answer(200, table + "Unexpected error while streaming data"), answer(200, table)});
+  const Result result = server.fetch(
+      folder / "site.csv", {"--provider", "open-meteo", "--from", format_time(hour), "--until", "2099"});
+  ASSERT_EQ(result.code, 0) << result.err;
+  EXPECT_EQ(server.requests().size(), 2);
+  EXPECT_THAT(contents(folder / "site.csv"),
+              AllOf(HasSubstr(format_time(hour).substr(0, 16)), ::testing::Not(HasSubstr("777"))));
 }
 
 TEST(Fetch, AWrongPeriodCostsNoRequest) {

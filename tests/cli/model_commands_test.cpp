@@ -123,7 +123,8 @@ TEST_F(Commands, ABadSiteCostsOnlyItself) {
 
 TEST_F(Commands, BadInputLeavesTheOldOutput) {
   const std::string day = excerpt("day.csv", 4000, 24);
-  const std::string output = dir_.write("out.csv", "old");
+  const std::string old = contents(source_dir() / "tests/stored/format1.csv");
+  const std::string output = dir_.write("out.csv", old);
   const std::string cut = dir_.write("cut.model", contents(model_).substr(0, 5000));
   for (const auto& [arguments, words] : std::map<Arguments, std::string>{
            {{"forecast", cut, day, "-o", output}, "cut off"},
@@ -135,13 +136,14 @@ TEST_F(Commands, BadInputLeavesTheOldOutput) {
     const Result result = run(arguments);
     EXPECT_EQ(result.code, 2) << words;
     EXPECT_THAT(result.err, HasSubstr(words));
-    EXPECT_EQ(contents(output), "old");
+    EXPECT_EQ(contents(output), old);
   }
 }
 
 TEST_F(Commands, AFailedWriteLeavesTheOldOutput) {
+  const std::string old = contents(source_dir() / "tests/stored/format1.csv");
   const Arguments arguments{"forecast", model_, excerpt("data.csv", 4000, 200),
-                            "--all",    "-o",   dir_.write("out.csv", "old")};
+                            "--all",    "-o",   dir_.write("out.csv", old)};
   rlimit usual{};
   getrlimit(RLIMIT_FSIZE, &usual);
   const rlimit small{20000, usual.rlim_max};
@@ -149,19 +151,19 @@ TEST_F(Commands, AFailedWriteLeavesTheOldOutput) {
   const Process process(arguments);
   setrlimit(RLIMIT_FSIZE, &usual);
   EXPECT_EQ(process.wait().code, 1);
-  EXPECT_EQ(contents(dir_ / "out.csv"), "old");
+  EXPECT_EQ(contents(dir_ / "out.csv"), old);
 }
 
 TEST_F(Commands, InterruptedTrainingKeepsItsBestAndResumesExactly) {
   Arguments arguments = training("site.model", "4");
   arguments.insert(arguments.end(),
                    {"--set", "model=blend", "--set", "networks=2", "--set", "trees.rounds=5"});
-  dir_.write("site.model", "finished earlier");
+  dir_.write("site.model", contents(model_));
   const Process process(arguments);
   wait_for(process, "network2 epoch 1");
   process.signal(SIGINT);
   EXPECT_EQ(process.wait().code, 130);
-  EXPECT_EQ(contents(dir_ / "site.model"), "finished earlier");
+  EXPECT_TRUE(contents(dir_ / "site.model") == contents(model_));
   EXPECT_EQ(run({"forecast", dir_ / "site.model.partial", excerpt("day.csv", 4000, 24)}).code, 0);
 
   EXPECT_THAT(run(arguments).err, HasSubstr("network1: resumed after epoch 4"));

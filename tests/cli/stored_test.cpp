@@ -1,7 +1,6 @@
 // What earlier releases wrote must open, and give the same numbers.
 
-#include "support/csv.h"
-#include "support/program.h"
+#include "support/commands.h"
 
 namespace heliocast::testing {
 namespace {
@@ -32,10 +31,62 @@ TEST_P(StoredModels, GiveTheirStoredForecasts) {
 }
 
 INSTANTIATE_TEST_SUITE_P(All, StoredModels,
-                         ::testing::Combine(::testing::Values("format1"),
+                         ::testing::Combine(::testing::Values("format1", "format2"),
                                             ::testing::Values("blend", "paper-attention", "transformer",
                                                               "linear", "cliper", "known-columns",
                                                               "two-sites")));
+
+/// Collects a copy of a stored study, and expects the results that it has.
+void expect_stored_results(const std::string& name, const Words& options) {
+  const TempDir dir;
+  const fs::path stored = source_dir() / "tests/stored" / name;
+  fs::copy(stored, dir / "s", fs::copy_options::recursive);
+  fs::remove(dir / "s/results.json");
+  const std::string out =
+      succeeds(Words{"ablate", "-c", stored / "study.json", "-o", dir / "s", "--collect"} + options);
+  EXPECT_THAT(out, ::testing::HasSubstr("made by heliocast 0.1.0"));
+  const Json now = numbers(dir / "s");
+  const Json then = numbers(stored);
+  for (const auto& [key, value] : then.items()) {
+    if (value.is_number()) {
+      EXPECT_NEAR(now.at(key), value, 1e-3) << key;
+    } else if (!key.starts_with("/notes")) {
+      EXPECT_EQ(now.at(key), value) << key;
+    }
+  }
+}
+
+// scripts/make_stored_study.sh made the folder.
+TEST(StoredStudies, GiveTheirNumbersWithoutTraining) {
+  expect_stored_results("study", kSample + Words{"--until", "2001-03-01"});
+}
+
+// Its sites cover different days, and its options are read otherwise in a new study.
+TEST(StoredStudies, AreCollectedAsTheyWereMade) {
+  expect_stored_results("pooled-study", {"--sites", source_dir() / "tests/stored/pooled-study/sites.csv",
+                                         "--leads", "2", "--set", "features.remove=time"});
+}
+
+TEST(StoredStudies, AreTrainedAgainUnlessTheyAreCollected) {
+  const TempDir dir;
+  const fs::path stored = source_dir() / "tests/stored/study";
+  fs::copy(stored, dir / "s", fs::copy_options::recursive);
+  const std::string out = succeeds(
+      Words{"ablate", "-c", stored / "study.json", "-o", dir / "s", "--until", "2001-03-01"} + kSample);
+  EXPECT_THAT(out, ::testing::Not(::testing::HasSubstr("made by")));
+  EXPECT_EQ(records(dir / "s/runs").size(), 2 * records(stored / "runs").size());
+}
+
+TEST(StoredModel, CanBeContinued) {
+  const TempDir dir;
+  succeeds(
+      Words{"train", "--init", stored_model("blend"), "--until", "2001-06-15", "-o", dir / "next.model"} +
+      kSample);
+  const Json scores = Json::parse(succeeds(
+      Words{"evaluate", dir / "next.model", "--from", "2001-06-14", "--until", "2001-07-01", "--json"} +
+      kSample));
+  EXPECT_EQ(scores["trained_rows"], 24);
+}
 
 }  // namespace
 }  // namespace heliocast::testing

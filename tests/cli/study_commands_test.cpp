@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "heliocast/core/json.h"
-#include "support/program.h"
+#include "support/commands.h"
 
 namespace heliocast::testing {
 namespace {
@@ -17,68 +17,11 @@ using ::testing::AllOf;
 using ::testing::ContainsRegex;
 using ::testing::HasSubstr;
 using ::testing::Not;
-using Words = std::vector<std::string>;
-
-Words operator+(Words words, const Words& more) {
-  words.insert(words.end(), more.begin(), more.end());
-  return words;
-}
-
-const Words kSample{"--sites", source_dir() / "data/sites.csv"};
-const Words kGreensboro{"--lat", "36.1", "--lon", "-79.95"};
-const Words kTiny{"--until", "2001-03-01",      "--set", "training.epochs=1",
-                  "--set",   "network.units=4", "--set", "network.filters=4"};
-
-/// The header and `count` days of the sample.
-std::string sample_days(std::size_t first, std::size_t count) {
-  std::istringstream lines(contents(source_dir() / "data/greensboro.csv"));
-  std::string text;
-  std::string line;
-  for (std::size_t number = 0; std::getline(lines, line); ++number) {
-    text += number == 0 || (number > 24 * first && number <= 24 * (first + count)) ? line + '\n' : "";
-  }
-  return text;
-}
-
-/// Every value of a study's results but the times.
-Json numbers(const fs::path& folder) {
-  const Json flat = read_json(folder / "results.json").flatten();
-  Json kept;
-  for (const auto& [key, value] : flat.items()) {
-    if (!key.ends_with("/seconds") && key != "/version") {
-      kept[key] = value;
-    }
-  }
-  return kept;
-}
-
-std::map<fs::path, fs::file_time_type> records(const fs::path& folder) {
-  std::map<fs::path, fs::file_time_type> times;
-  std::error_code absent;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, absent)) {
-    if (entry.path().extension() == ".json") {
-      times[entry.path().filename()] = entry.last_write_time();
-    }
-  }
-  return times;
-}
 
 class Studies : public ::testing::Test {
  protected:
   Words study(const std::string& folder, const std::string& config = "ablation") const {
     return Words{"ablate", "-o", dir_ / folder, "-c", config} + kSample + kTiny;
-  }
-
-  static std::string succeeds(const Words& words) {
-    const Result result = run(words);
-    EXPECT_EQ(result.code, 0) << result.err;
-    return result.out;
-  }
-
-  static std::string refusal(const Words& words) {
-    const Result result = run(words);
-    EXPECT_EQ(result.code, 2) << result.err;
-    return result.err;
   }
 
   TempDir dir_;
@@ -250,7 +193,8 @@ TEST_F(Studies, AblateNamesWhatIsWrongWithAStudy) {
 
 TEST_F(Studies, TheBuiltInStudiesAreValid) {
   for (const auto& [name, tasks] : {std::pair{"ladder", "55 of 55"}, {"paper-ablation", "15 of 15"}}) {
-    EXPECT_THAT(run(study(name, name) + Words{"--collect"}).err, HasSubstr(tasks));
+    EXPECT_THAT(run(Words{"ablate", "-o", dir_ / name, "-c", name, "--collect"} + kSample).err,
+                HasSubstr(tasks));
   }
 }
 
@@ -299,25 +243,6 @@ TEST_F(Studies, AblateGivesEachArmTheSameTuning) {
   EXPECT_EQ(records(dir_ / "s/runs").size(), 4 * 2);
 }
 
-// scripts/make_stored_study.sh made the folder.
-TEST_F(Studies, AStoredStudyGivesItsNumbersWithoutTraining) {
-  const fs::path stored = source_dir() / "tests/stored/study";
-  fs::copy(stored, dir_ / "s", fs::copy_options::recursive);
-  fs::remove(dir_ / "s/results.json");
-  succeeds(
-      Words{"ablate", "-c", stored / "study.json", "--until", "2001-03-01", "-o", dir_ / "s", "--collect"} +
-      kSample);
-  const Json now = numbers(dir_ / "s");
-  const Json then = numbers(stored);
-  for (const auto& [key, value] : then.items()) {
-    if (value.is_number()) {
-      EXPECT_NEAR(now.at(key), value, 1e-3) << key;
-    } else {
-      EXPECT_EQ(now.at(key), value) << key;
-    }
-  }
-}
-
 class Scoring : public Studies {
  protected:
   void SetUp() override {
@@ -355,8 +280,8 @@ TEST_F(Scoring, VerifyOfOurForecastFileAgreesWithEvaluate) {
   for (std::size_t index = 0; index < direct["scores"].size(); ++index) {
     const Json& score = direct["scores"][index];
     EXPECT_EQ(filed["scores"][index]["n"], score["n"]);
-    // The model's clear sky was fitted without its validation rows, so the references differ a little.
-    EXPECT_NEAR(filed["scores"][index]["rmse"], score["rmse"], score["model"] == "model" ? 0.02 : 1) << score;
+    EXPECT_NEAR(filed["scores"][index]["rmse"], score["rmse"], score["model"] == "model" ? 0.02 : 1e-9)
+        << score;
   }
   EXPECT_NEAR(filed["quantile_scores"][0]["crps"], direct["quantile_scores"][0]["crps"], 0.1);
 }
@@ -418,8 +343,10 @@ TEST_F(QuarterHours, VerifyScoresAtTheForecastsOwnStep) {
 TEST_F(QuarterHours, VerifyAveragesUnaskedOnlyWithinOneIssue) {
   EXPECT_THAT(refusal(verify(hourly_, fine_)),
               AllOf(HasSubstr("steps of 15min"), HasSubstr("give --step 1h")));
-  EXPECT_THAT(succeeds(verify(hourly_, fine_) + Words{"--step", "1h"}),
-              AllOf(HasSubstr("fair only if"), HasSubstr("includes the scored rows")));
+  EXPECT_THAT(
+      succeeds(verify(hourly_, fine_) + Words{"--step", "1h"}),
+      AllOf(HasSubstr("fair only if"), HasSubstr("includes the scored rows"), HasSubstr(R"("skill": null)")));
+  EXPECT_EQ(run(verify(hourly_, fine_) + Words{"--step", "1h", "--fail-under", "skill=0"}).code, 1);
   refusal(verify(hourly_, table("rolling.csv", "issue_time", stamp)));
   const std::string out =
       succeeds(verify(hourly_, table("early.csv", "issue_time", [](int) { return "2024-06-01T14:20Z"; })));

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "heliocast/data/latest_day.h"
 #include "heliocast/data/quality.h"
 #include "heliocast/data/reader.h"
 #include "support/files.h"
@@ -58,7 +59,7 @@ StampReading stamps_of(const TimeSeries& series) {
 }
 
 std::function<void()> check(const TimeSeries& series) {
-  return [series] { check_clock(series.site, offset_of(series), stamps_of(series)); };
+  return [series] { check_clock(series, offset_of(series), stamps_of(series)); };
 }
 
 std::function<Label()> label_of(const TimeSeries& series, bool trust = false) {
@@ -142,7 +143,7 @@ void expect_faulty_tails_pass(const TimeSeries& good) {
       const auto tail = std::span(series.columns.at("ghi").values).last(share * series.grid.size);
       std::ranges::transform(tail, tail.begin(), fault);
       EXPECT_NO_THROW(check(series)()) << "fault " << &fault - faults.data();
-      EXPECT_NO_THROW(check_units(series, "site.csv")) << "fault " << &fault - faults.data();
+      EXPECT_NO_THROW(check_units(series, {"site.csv"})) << "fault " << &fault - faults.data();
     }
   }
 }
@@ -170,7 +171,9 @@ std::vector<TimeSeries> real_series() {
 }
 
 struct Slices {
-  std::size_t count = 0;
+  std::size_t all = 0;
+  std::size_t doubted = 0;   ///< A live forecast from their end would fall back.
+  std::size_t count = 0;     ///< Those with a dawn and a dusk on nearly every day.
   std::size_t labelled = 0;  ///< The sun decided their label.
   double largest = 0;        ///< Of the offsets, in minutes.
 };
@@ -178,13 +181,16 @@ struct Slices {
 /// Checks a slice of `days` from each day on.
 Slices expect_slices_pass(const TimeSeries& series, std::size_t days) {
   const std::size_t day = series.grid.rows_in(kDay);
+  const float darkest = darkest_day(series, {.until = series.grid.start + 365 * kDay});
   Slices slices;
   for (std::size_t first = 0; first + days * day <= series.grid.size; first += day) {
     const TimeSeries slice = series.slice(first, days * day);
     const ClockOffset offset = offset_of(slice);
     SCOPED_TRACE(fmt::format("{} days from {}", days, format_time(slice.grid.start)));
-    EXPECT_NO_THROW(check_clock(slice.site, offset, stamps_of(slice)));
-    EXPECT_NO_THROW(check_units(slice, "site.csv"));
+    EXPECT_NO_THROW(check_clock(slice, offset, stamps_of(slice)));
+    EXPECT_NO_THROW(check_units(slice, {"site.csv"}));
+    slices.doubted += doubt_about_latest_day(slice, slice.grid.size - 1, darkest, false).empty() ? 0 : 1;
+    ++slices.all;
     if (offset.days + 2 < days) {
       continue;
     }
@@ -216,7 +222,8 @@ TEST(RealData, PassesTheChecksAndPlantedClockFaultsDoNot) {
       EXPECT_EQ(label_of(delayed(series, kHour))(), Label::kEnd);
     }
     expect_faulty_tails_pass(series);
-    expect_slices_pass(series, 1);
+    const Slices days = expect_slices_pass(series, 1);
+    EXPECT_LT(days.doubted, 0.005 * days.all);
     expect_slices_pass(series, 6);
     const Slices months = expect_slices_pass(series, 30);
     fmt::print("{} at {}: offset {:.1f} min; over 30 days at most {:.1f}, and labelled in {} of {}; flagged:",

@@ -1,5 +1,8 @@
 #include "data/reading.h"
 #include "heliocast/data/forecast_file.h"
+#include "heliocast/physics/sun_path.h"
+
+#include <format>
 
 namespace heliocast::data {
 namespace {
@@ -104,7 +107,7 @@ TEST(OpenMeteo, OnlyThePastRowsOfTheTableWithIrradianceAreRead) {
                               "time,shortwave_radiation_sum (MJ/m²)\n2024-08-25,20\n"),
                    {})
           .series;
-  EXPECT_THAT(series.ghi().values, ElementsAre(500, IsNan()));
+  EXPECT_THAT(series.ghi().values, ElementsAre(500));
   EXPECT_EQ(series.find("dni"), nullptr);
   EXPECT_NEAR(series.find("temp_air")->values[0], 20, 1e-4);
 }
@@ -263,6 +266,113 @@ TEST(ForecastFiles, ALeadOrAnIssueTimeGivesTheOther) {
                   {1h, {.headers = {{"issue_time", "made"}}}, kPlain}),
               ElementsAre(" 10:20 11:00 1 2"));
   EXPECT_THAT([] { forecasts_in("time,lead,ghi\n2024-03-20 12:00,soon,1\n"); }, refuses("line 2", "'soon'"));
+}
+
+TEST(OpenMeteo, HoursInAHalfHourZoneEndOnTheUtcHour) {
+  const std::string names = "time,shortwave_radiation (W/m²)\n";
+  EXPECT_EQ(start_of(open_meteo("19800,Asia/Kolkata,IST", names + "2024-03-20T13:00,9\n2024-03-20T14:00,8\n"),
+                     {85}),
+            utc(2024, 3, 20, 7));
+  EXPECT_EQ(
+      start_of(open_meteo("-12600,America/St_Johns,NST", names + "2024-03-20T13:00,9\n2024-03-20T14:00,8\n"),
+               {85}),
+      utc(2024, 3, 20, 15));
+  const std::string quarters =
+      open_meteo("19800,Asia/Kolkata,IST", names + "2024-03-20T13:00,9\n2024-03-20T13:15,8\n");
+  EXPECT_EQ(read_text_as(quarters, {85}, {15min}).series.grid.start, utc(2024, 3, 20, 7) + 15min);
+}
+
+TEST(OpenMeteo, SuffixesChooseTheColumns) {
+  const auto table = [](const std::string& names) {
+    return open_meteo("0,GMT,GMT",
+                      "time," + names + "\n2024-03-20T12:30,1,2,3,4\n2024-03-20T13:30,5,6,7,8\n");
+  };
+  const Reading instants = read_text_as(table("shortwave_radiation_previous_day1,shortwave_radiation_instant,"
+                                              "diffuse_radiation_instant,temperature_2m_previous_day1"),
+                                        {});
+  EXPECT_EQ(instants.series.grid.start, utc(2024, 3, 20, 12));
+  EXPECT_THAT(instants.settings.headers, ElementsAre(::testing::Pair("dhi", "diffuse_radiation_instant"),
+                                                     ::testing::Pair("ghi", "shortwave_radiation_instant")));
+  const std::string models = table(
+      "temperature_2m_ncep_gfs_global,shortwave_radiation_ncep_gfs_global,temperature_2m_dwd_icon_eu,"
+      "shortwave_radiation_dwd_icon_eu");
+  EXPECT_THAT(reading(models, {}), refuses("several models"));
+  EXPECT_THAT(read_text_as(models, {.headers = {{"ghi", "shortwave_radiation_dwd_icon_eu"}}})
+                  .series.find("temp_air")
+                  ->values,
+              ElementsAre(3, 7));
+  EXPECT_THAT(reading(table("shortwave_radiation_previous_day1,shortwave_radiation_member01,a,b"), {}),
+              refuses("Forecasts"));
+}
+
+TEST(Knmi, GivesItsUnitsClockAndStation) {
+  const TimeSeries series =
+      read_text_as(
+          "# SOURCE: ROYAL NETHERLANDS METEOROLOGICAL INSTITUTE (KNMI)\n# STN LON(east) LAT(north) ALT(m) "
+          "NAME\n"
+          "# 260 5.180 52.100 1.90 De Bilt\n# Q : Global radiation (in J/cm2)\n# STN,YYYYMMDD,   HH,    T,   "
+          " Q,   RH,    P\n"
+          "  260,20230612,   11,  215,  180,   -1,10132\n  260,20230612,   12,  -12,  270,    3,10130\n",
+          {})
+          .series;
+  EXPECT_EQ(series.site.latitude, 52.1);
+  EXPECT_EQ(series.grid.start, utc(2023, 6, 12, 10));
+  EXPECT_THAT(series.ghi().values, ElementsAre(500, 750));
+  EXPECT_THAT(series.find("temp_air")->values, ElementsAre(21.5F, -1.2F));
+  EXPECT_EQ(series.find("pressure")->values[0], 1013.2F);
+  EXPECT_EQ(series.find("relative_humidity"), nullptr);
+}
+
+TEST(Dwd, TenMinuteSumsAreInCetBefore2000) {
+  const auto start = [](const std::string& year) {
+    const std::string table = fmt::format(
+        "STATIONS_ID;MESS_DATUM;  QN;DS_10;GS_10;eor\n 44;{0}06121210; 2; 6.0; 30.0;eor\n 44;{0}06121220; 2; "
+        "-999; 36.0;eor\n",
+        year);
+    const TimeSeries series = read_text_as(table, {50, 8.5}, {10min}).series;
+    EXPECT_THAT(series.ghi().values, ElementsAre(500, 600));
+    return series.grid.start;
+  };
+  EXPECT_EQ(start("2023"), utc(2023, 6, 12, 12));
+  EXPECT_EQ(start("1999"), utc(1999, 6, 12, 11));
+}
+
+// From February to November true solar time gains half an hour on the clock.
+TEST(Dwd, HoursOfTrueSolarTimeGiveARegularGridAllYear) {
+  const Site site{"", 50, 8.5};
+  physics::SunPath path(site);
+  std::string table = "STATIONS_ID;MESS_DATUM;FG_LBERG;MESS_DATUM_WOZ;eor\n";
+  for (Time solar = utc(2023, 1, 1, 1); solar < utc(2024, 1, 1); solar += kHour) {
+    const Time noon = std::chrono::floor<std::chrono::days>(solar) + 12h;
+    const Time end = std::chrono::round<std::chrono::minutes>(
+        solar - Seconds{std::lround(path.at(noon).hour_angle / physics::kTurnRate)});
+    table += std::format("1;{:%Y%m%d%H:%M};{:.2f};{:%Y%m%d%H:%M};eor\n", end,
+                         0.36 * testing::clear_ghi(site, {end - kHour, kHour, 1})[0], solar);
+  }
+  const TimeSeries series = read_text_as(table, {50, 8.5}).series;
+  EXPECT_EQ(series.grid.start, utc(2022, 12, 31, 23) + 26min);
+  EXPECT_THAT(series.ghi().values,
+              ::testing::Pointwise(FloatNear(20), testing::clear_ghi(site, series.grid)));
+}
+
+TEST(AnyTable, AZoneInTheTimesHeaderHoldsOverTheOption) {
+  const Reading reading = read_text_as(
+      "Time (LST),ghi,Time (GMT)\n2024-03-20 07:00,5,2024-03-20 12:00\n2024-03-20 08:00,6,2024-03-20 13:00\n",
+      plain_but({.zone = "-05:00"}));
+  EXPECT_EQ(reading.series.grid.start, utc(2024, 3, 20, 12));
+  EXPECT_THAT(reading.notes, Contains(HasSubstr("-05:00 is not used")));
+}
+
+TEST(AnyTable, AWeatherModelsColumnIsNotTheMeasurement) {
+  EXPECT_THAT(ghi_of("time,nwp_globalirrad,station_totalirrad\n2024-03-20 12:00,1,2\n2024-03-20 13:00,3,4\n"),
+              ElementsAre(2, 4));
+}
+
+TEST(AnyTable, HourlyMeansTakenForInstantsAreRefused) {
+  const Grid grid{utc(2023, 6, 1), kHour, 24 * 20};
+  EXPECT_THAT(
+      reading(table_of(grid, testing::cloudy_ghi(kEquator, grid, 0.5)), {0, 0, 0, "UTC", Label::kInstant}),
+      refuses("30 minutes", "--label start"));
 }
 
 }  // namespace

@@ -95,7 +95,7 @@ TEST(Quality, PolarNightIsNoOutage) {
   TimeSeries series{{"", 78.9, 11.9, 10}, {utc(2023, 11, 1), kHour, 2400}};
   series.set("ghi", std::vector<float>(2400, 0));
   EXPECT_EQ(flags_of(series, 0, 2400), std::string(2400, '.'));
-  EXPECT_NO_THROW(check_units(series, "f"));
+  EXPECT_NO_THROW(check_units(series, {"f"}));
 }
 
 void plant_faults(std::vector<float>& values, std::size_t from) {
@@ -109,6 +109,12 @@ void plant_faults(std::vector<float>& values, std::size_t from) {
 
 RC_GTEST_PROP(Quality, AnInputDependsOnNoLaterRow, ()) {
   TimeSeries series = june(6);
+  const float factor = *rc::gen::element(1.0F, 0.003F, 0.03F, 3.6F);
+  const auto from = *rc::gen::resize(100, rc::gen::inRange<std::size_t>(0, series.grid.size));
+  for (float& value : std::span(ghi_of(series)).subspan(from)) {
+    value *= factor;
+  }
+  series.grid.start += *rc::gen::element(0, 0, 3) * kHour;
   plant_faults(ghi_of(series), 0);
   series.set("dni", ghi_of(series));
   plant_faults(series.columns.at("dni").values, 0);
@@ -131,7 +137,7 @@ auto units_check(std::size_t days, float factor, double share = 1) {
   for (std::size_t row = (1 - share) * series.grid.size; row < series.grid.size; ++row) {
     ghi_of(series)[row] *= factor;
   }
-  return [series] { check_units(series, "site.csv"); };
+  return [series] { check_units(series, {"site.csv"}); };
 }
 
 TEST(Units, AWrongUnitIsRefusedAndNamed) {
@@ -142,7 +148,6 @@ TEST(Units, AWrongUnitIsRefusedAndNamed) {
   }
   EXPECT_THAT(units_check(30, 3.6F), refuses("looks like kJ/m2"));
   EXPECT_THAT(units_check(30, 10), refuses("too large"));
-  EXPECT_THAT(units_check(30, 0.1F), refuses("too small"));
 }
 
 TEST(Units, AFaultyTailOrADarkDayIsNotRefused) {

@@ -184,16 +184,17 @@ TEST(Remembering, TheOutputOfFeaturesReadsBack) {
   EXPECT_THAT([&] { read_site({"", {file}, kPlain}, {}); }, refuses("several sites", "--sites"));
 }
 
-TEST(LastLine, CutAtAnyByteItIsWholeOrAbsent) {
+TEST(LastLine, WhileItIsBeingWrittenItIsAbsent) {
   const Grid grid{utc(2024, 3, 19, 13), 1h, 24};
-  for (const int decimals : {0, 2}) {
-    const std::string text = table_of(grid, testing::clear_ghi(kEquator, grid), decimals);
-    const std::vector<float> whole = ghi_of(text);
-    EXPECT_EQ(ghi_of(text.substr(0, text.size() - 1)), whole);
-    for (std::size_t size = text.rfind('\n', text.size() - 2); size < text.size() - 1; ++size) {
-      EXPECT_EQ(ghi_of(text.substr(0, size)), std::vector(whole.begin(), whole.end() - 1))
-          << text.substr(size - 25, 25);
-    }
+  const std::string text = table_of(grid, testing::clear_ghi(kEquator, grid));
+  const std::vector<float> whole = ghi_of(text);
+  const testing::TempDir folder;
+  for (std::size_t size = text.rfind('\n', text.size() - 2) + 1; size < text.size(); ++size) {
+    const auto path = folder.write("log.csv", text.substr(0, size));
+    const std::ofstream logger(path, std::ios::app);
+    EXPECT_EQ(read_site({.files = {path}, .stated = kPlain}, {}).series.ghi().values,
+              std::vector(whole.begin(), whole.end() - 1))
+        << size;
   }
 }
 
@@ -208,21 +209,21 @@ TEST(LastLine, AWholeFileWithoutAFinalNewlineKeepsEveryHourOfTheDay) {
   }
 }
 
-TEST(LastLine, FewerDecimalsAreNoSignWhereTheyAreNotPadded) {
-  EXPECT_THAT(ghi_of("time,ghi\n2024-03-20 10:00,1.25\n2024-03-20 11:00,2.25\n2024-03-20 "
-                     "12:00,3.25\n2024-03-20 13:00,4.5"),
-              ElementsAre(1.25, 2.25, 3.25, 4.5));
+TEST(LastLine, AtRestItsValueIsNoSignOfACut) {
+  EXPECT_THAT(ghi_of("time,ghi\n2024-03-20 11:00,844\n2024-03-20 12:00,919\n2024-03-20 13:00,140"),
+              ElementsAre(844, 919, 140));
+  EXPECT_THAT(ghi_of("time,ghi\n2024-03-20 10:00,1.20\n2024-03-20 11:00,2.20\n2024-03-20 "
+                     "12:00,3.20\n2024-03-20 13:00,4"),
+              ElementsAre(1.2F, 2.2F, 3.2F, 4));
 }
 
-TEST(LastLine, OtherSignsOfACut) {
+TEST(LastLine, AtRestMissingCellsAre) {
   const std::string head = "\"time\",ghi,rh\n\"2024-03-20 11:00\",700,40\n";
-  for (const std::string& last :
-       std::vector<std::string>{"\"2024-03-20 1", "\"2024-03-20 12:00\",71", "\"2024-03-20 12:00\",71\n",
-                                "\"2024-03-20 12:00\",710,", std::string("\"2024-03-20 12:00\",7\0\0", 22)}) {
+  for (const std::string& last : std::vector<std::string>{"\"2024-03-20 1", "\"2024-03-20 12:00\",71",
+                                                          std::string("\"2024-03-20 12:00\",7\0\0", 22)}) {
     EXPECT_THAT(ghi_of(head + last), ElementsAre(700)) << last;
   }
-  EXPECT_THAT(read_text_as(head + "\"2024-03-20 12:00\",710,4").series.find("relative_humidity")->values,
-              ElementsAre(40, IsNan()));
+  EXPECT_THAT(ghi_of(head + "\"2024-03-20 12:00\",71\n"), ElementsAre(700, 71));
 }
 
 TEST(Limits, InputPastEachIsRefused) {

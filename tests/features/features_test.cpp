@@ -15,38 +15,22 @@ using testing::overwrite;
 using testing::refuses;
 using testing::weather;
 
-const std::vector<std::string> kAll{"ghi",
-                                    "dni",
-                                    "dhi",
-                                    "dni_deficit",
-                                    "diffuse_fraction",
-                                    "temp_air",
-                                    "temp_dew",
-                                    "relative_humidity",
-                                    "temp_wet_bulb",
-                                    "clearness_index",
-                                    "clear_sky_index",
-                                    "index_deficit",
-                                    "volatility",
-                                    "solar_zenith",
-                                    "cos_zenith",
-                                    "clear_sky_ghi",
-                                    "clear_sky_dni",
-                                    "day_sin",
-                                    "year_cos",
-                                    "recent_level",
-                                    "day_level",
-                                    "day_variability",
-                                    "earlier_day_level"};
+const std::vector<std::string> kAll = feature_names();
 
 Frame frame_of(TimeSeries series, FeatureOptions options = {.max_gap = 3 * kHour}) {
   return {std::move(series), {}, std::move(options)};
 }
 
+TimeSeries with_every_column(TimeSeries series) {
+  series.set(quantity::kPressure, series.find(quantity::kRelativeHumidity)->values);
+  series.set(quantity::kWindSpeed, series.find(quantity::kRelativeHumidity)->values);
+  return series;
+}
+
 bool same(float a, float b) { return a == b || (std::isnan(a) && std::isnan(b)); }
 
 RC_GTEST_PROP(Features, DependOnNoLaterRow, ()) {
-  TimeSeries series = weather(4);
+  TimeSeries series = with_every_column(weather(4));
   for (int gap = 0; gap < 4; ++gap) {
     overwrite(series, *rc::gen::inRange(0, 96), *rc::gen::inRange(1, 6), kMissing);
   }
@@ -57,6 +41,7 @@ RC_GTEST_PROP(Features, DependOnNoLaterRow, ()) {
   const Frame after = frame_of(changed);
   for (const std::string& name : kAll) {
     const std::vector<float> values = compute(name, before);
+    RC_ASSERT(std::ranges::any_of(values, [](float value) { return std::isfinite(value); }));
     RC_ASSERT(std::equal(values.begin(), values.begin() + cut, compute(name, after).begin(), same));
   }
   const auto issued = [&](const Frame& frame) {
@@ -87,7 +72,7 @@ TEST(Features, FollowThePapersDefinitions) {
 
 TEST(Features, AreFiniteInFrostPolarNightAndMidnightSun) {
   for (const double latitude : {40.0, 89.0, -89.0}) {
-    TimeSeries series = weather(3, 1, kHour, {"", latitude, 0, 0});
+    TimeSeries series = with_every_column(weather(3, 1, kHour, {"", latitude, 0, 0}));
     std::ranges::copy(std::array{5.0F, -1.0F, -12.0F}, &series.columns["temp_air"].values[30]);
     std::ranges::copy(std::array{0.0F, -1.0F, 4.42F}, &series.columns["ghi"].values[25]);
     const Frame frame = frame_of(series, {.target = Target::kGhi, .logarithms = true});

@@ -79,6 +79,15 @@ TEST(Learners, TreesFindWhatALineCannot) {
   EXPECT_GT(test_rmse(*load_linear(train_linear(windows, {}), windows), windows), 50);
 }
 
+// With leaves this large, most random thresholds leave too few examples on one side, and the round finds no
+// split.
+TEST(Learners, BoostingGoesOnPastARoundWithNoSplit) {
+  const auto windows = planted([](float temp) { return 400 + 10 * temp; });
+  const Arrays trees = train_trees(windows, {300, 2, 400, 0.1}, {});
+  EXPECT_GT(trees.at("group0").shape[0], 20);
+  EXPECT_LT(trees.at("group0").shape[0], 300);
+}
+
 TEST(Learners, TreesThatReadPastTheirRowAreRefused) {
   const auto windows = planted([](float temp) { return 400 + temp; });
   Tree tree;
@@ -122,8 +131,8 @@ TEST_F(File, SizesAreNotTrusted) {
 }
 
 TEST_F(File, ANewerFormatIsNamed) {
-  EXPECT_THAT([&] { decode(edited(R"(version":"1")", R"(version":"2")")); },
-              refuses("format version 2", "upgrade"));
+  EXPECT_THAT([&] { decode(edited(R"(version":"2")", R"(version":"3")")); },
+              refuses("format version 3", "upgrade"));
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 // Any bytes must give a model that forecasts, or a clear error. scripts/fuzz.sh builds and runs this.
 // fuzz-sources: src/core/*.cpp src/physics/*.cpp src/data/settings.cpp src/data/table.cpp
+// fuzz-sources: src/data/latest_day.cpp src/data/day_of_light.cpp
 // fuzz-sources: src/features/*.cpp src/forecast/*.cpp
 // fuzz-sources: src/kernels/*.cpp src/nn/*.cpp src/model/*.cpp
 // fuzz-libraries: spdlog fmt xxhash iconv hwy _lightgbm torch_cpu c10

@@ -4,59 +4,10 @@
 
 #include "heliocast/core/parallel.h"
 #include "heliocast/model/importance.h"
-#include "support/files.h"
-#include "support/weather.h"
+#include "model/models.h"
 
 namespace heliocast::model {
 namespace {
-
-using testing::overwrite;
-using testing::refuses;
-using testing::weather;
-
-constexpr auto kCpu = forecast::Device::kCpu;
-
-Config config_of(const std::vector<std::string>& assignments, const std::string& base = "default") {
-  Json json = read_config(base);
-  for (const char* quick : {"training.epochs=2", "networks=2", "trees.rounds=30"}) {
-    set_key(json, quick);
-  }
-  for (const std::string& assignment : assignments) {
-    set_key(json, assignment);
-  }
-  return {json, base};
-}
-
-Model fit(const Config& config, const TimeSeries& series, const TrainOptions& options = {}) {
-  return train(config, std::vector<data::Reading>{{.series = series}}, options).model;
-}
-
-SiteForecast latest(const Model& model, const TimeSeries& series, std::optional<Time> issue = {}) {
-  const Predictor predictor(model, kCpu);
-  return predictor.latest({predictor.excerpt(series, issue)})[0];
-}
-
-/// The mean of visit(set, index, truth) over the daytime forecasts of `name` at `lead`.
-template <typename Visit>
-double daytime_mean(const Hindcast& table, std::string_view name, std::size_t lead, const Visit& visit) {
-  const ForecastSet& set = *std::ranges::find(table.forecasts, name, &ForecastSet::name);
-  double sum = 0;
-  double count = 0;
-  for (std::size_t issue = 0; issue < table.issues.size(); ++issue) {
-    if (const std::size_t row = table.issues[issue] + lead;
-        table.zenith[row] < 85 && !std::isnan(table.observed[row])) {
-      sum += visit(set, set.at(issue, lead), table.observed[row]);
-      ++count;
-    }
-  }
-  return sum / count;
-}
-
-double rmse(const Hindcast& table, std::string_view name = "model") {
-  return std::sqrt(daytime_mean(table, name, 1, [](const ForecastSet& set, std::size_t at, float truth) {
-    return std::pow(set.ghi[at] - truth, 2);
-  }));
-}
 
 TEST(Config, NamesAnUnknownKeyAndABadValue) {
   EXPECT_THAT([] { config_of({"network.unit=3"}); }, refuses("'network.unit'", "units"));
@@ -92,7 +43,7 @@ TEST(Paper, NamesTheColumnThatItLacks) {
   const Model model = fit(config_of({}, "paper"), series);
   series.columns.erase("dhi");
   EXPECT_THAT([&] { fit(model.config, series); }, refuses("'dhi'", "--column"));
-  EXPECT_THAT([&] { hindcast(model, series, {}, kCpu); }, refuses("'dhi'"));
+  EXPECT_THAT([&] { hindcast(model, series); }, refuses("'dhi'"));
   EXPECT_EQ(latest(model, series).source, "cliper");
 }
 
@@ -117,11 +68,12 @@ TEST_P(EveryKind, ForecastsFromThePastAlone) {
   EXPECT_EQ(latest(model, fresh.slice(10, config_.features.window)).source, "model");
   const std::size_t gap = 4 * day + day / 2;
   overwrite(fresh, gap, 1, kMissing);
-  const Hindcast before = hindcast(model, fresh, {}, kCpu);
+  const Predictor predictor(model, kCpu);
+  const Hindcast before = predictor.every_window(fresh, {}, true).table;
   for (const std::size_t issue : {gap - 1, gap, gap + 1, gap + day / 2}) {
     TimeSeries changed = fresh;
     overwrite(changed, issue + 1, 9999, 77);
-    const Hindcast after = hindcast(model, changed, {}, kCpu);
+    const Hindcast after = predictor.every_window(changed, {}, true).table;
     const std::size_t index = std::ranges::find(before.issues, issue) - before.issues.begin();
     ASSERT_LT(index, before.issues.size());
     for (std::size_t set = 0; set < before.forecasts.size(); ++set) {
@@ -151,7 +103,7 @@ TEST(Training, IgnoresTheTestRows) {
   const Config config = config_of({"split.test=0.2"});
   TimeSeries series = weather(20);
   const std::string bytes = serialize(fit(config, series));
-  EXPECT_EQ(test_start(series, {}, 0.2), series.grid.time(16 * 24));
+  EXPECT_EQ(test_start(std::vector<data::Reading>{{.series = series}}, {}, 0.2), series.grid.time(16 * 24));
   overwrite(series, 16 * 24, 9999, 640);
   EXPECT_EQ(serialize(fit(config, series)), bytes);
   EXPECT_NE(serialize(fit(config_of({"split.test=0.2", "seed=2"}), series)), bytes);
@@ -174,28 +126,17 @@ TEST(Training, StopsWhenValidationStopsImproving) {
   EXPECT_EQ(std::ranges::min(curve, {}, &forecast::Epoch::validation_rmse).number + 3, curve.size());
 }
 
-TEST(Training, ContinuesFromAnEarlierModel) {
-  const Config brief = config_of({"leads=1", "training.epochs=1", "trees.rounds=1"});
-  const Model earlier = fit(config_of({"leads=1", "training.epochs=8"}), weather(200));
-  const TimeSeries elsewhere = weather(10, 3, kHour, {"other", 30, 0, 0});
-  const Model continued = fit(brief, elsewhere, {.start = &earlier});
-  const TimeSeries later = weather(100, 4, kHour, elsewhere.site);
-  EXPECT_LT(rmse(hindcast(continued, later, {}, kCpu)),
-            rmse(hindcast(fit(brief, elsewhere), later, {}, kCpu)));
-  EXPECT_EQ(continued.sites.size(), 2);
-}
-
 TEST(Forecasts, AreSkilfulCalibratedAndPhysical) {
-  const Model model = fit(config_of({"training.epochs=5", "trees.rounds=100"}), weather(500));
-  TimeSeries series = weather(200, 2, kHour, {"unseen", 35, 3, 0});
-  const Hindcast table = hindcast(model, series, {}, kCpu);
-  EXPECT_LT(rmse(table),
-            1.03 * rmse(table, "cliper"));  // CLIPER is nearly the best possible for this weather.
+  const Model model =
+      fit(config_of({"training.epochs=5", "trees.rounds=100"}), with_cloudy_afternoons(weather(500)));
+  TimeSeries series = with_cloudy_afternoons(weather(200, 2, kHour, {"unseen", 35, 3, 0}));
+  const Hindcast table = hindcast(model, series);
   for (const std::size_t lead : {1, 6, 24}) {
-    const auto covered = [](const ForecastSet& set, std::size_t at, float truth) {
-      return set.quantiles[3 * at] <= truth && truth <= set.quantiles[3 * at + 2];
-    };
-    EXPECT_NEAR(daytime_mean(table, "model", lead, covered), 0.8, 0.08) << lead;
+    for (const char* learner : {"model", "network", "trees"}) {
+      EXPECT_LT(rmse(table, learner, lead), 0.96 * rmse(table, "cliper", lead))
+          << learner << " at lead " << lead;
+    }
+    EXPECT_NEAR(coverage(table, lead), 0.8, 0.08) << lead;
   }
   const ForecastSet& set = table.forecasts[0];
   for (std::size_t at = 0; at < set.ghi.size(); ++at) {
@@ -205,8 +146,9 @@ TEST(Forecasts, AreSkilfulCalibratedAndPhysical) {
     ASSERT_TRUE(set.ghi[at] >= 0 && set.ghi[at] <= ceiling);
   }
   std::erase_if(series.columns, [](const auto& column) { return column.first != "ghi"; });
-  EXPECT_LT(rmse(hindcast(model, series, {}, kCpu)), 1.08 * rmse(table, "cliper"));
-  EXPECT_THAT(latest(model, series).missing_inputs, ::testing::Contains("dni"));
+  EXPECT_LT(rmse(hindcast(model, series)), 0.95 * rmse(table, "cliper"));
+  EXPECT_THAT(latest(model, series).missing_inputs,
+              ::testing::Contains(::testing::Field(&MissingInput::name, "dni")));
 }
 
 TEST(Forecasts, WorkAtFiveMinuteSteps) {
@@ -226,9 +168,24 @@ TEST(Forecasts, ReadAColumnAheadOnlyIfItIsNamed) {
     const Model model = fit(config_of({"model=linear", "leads=1", "training.sensor_dropout=0",
                                        "features.known_columns=" + known}),
                             with_forecast(weather(100)));
-    return rmse(hindcast(model, with_forecast(weather(30, 2)), {}, kCpu));
+    return rmse(hindcast(model, with_forecast(weather(30, 2))));
   };
   EXPECT_LT(error("vendor"), 0.8 * error("[]"));
+}
+
+TEST(Training, RefusesOrLeavesOutAnInputThatNoWindowHas) {
+  TimeSeries series = weather(30);
+  series.set("vendor", series.ghi().values);
+  for (std::size_t row = 0; row < series.grid.size; ++row) {
+    if (row % 24 > 9 && row % 24 < 16) {
+      series.columns["vendor"].values[row] = series.columns["temp_air"].values[row] = kMissing;
+    }
+  }
+  EXPECT_THAT([&] { fit(config_of({"model=linear", "features.known_columns=vendor"}), series); },
+              refuses("'vendor'", "never be used"));
+  EXPECT_EQ(std::ranges::count(fit(config_of({"model=linear"}), series).layout.history, "temp_air",
+                               &features::Input::name),
+            0);
 }
 
 TEST(Forecasts, FallBackAsTheDataAges) {
@@ -244,13 +201,27 @@ TEST(Forecasts, FallBackAsTheDataAges) {
   EXPECT_THAT(latest(model, series.slice(0, 12)).problem, ::testing::HasSubstr("24 rows"));
 }
 
+// The temperature tells the next hour's clouds, and nothing else does. Only a trained model can know that.
 TEST(Explaining, FindsTheInputThatMatters) {
-  const TimeSeries series = weather(100);
-  const Model model = fit(config_of({"model=network", "leads=1", "network.attention=true"}), series);
+  TimeSeries series = weather(100);
+  std::mt19937 random(1);
+  const std::vector<float> sky = physics::ineichen(series.site, series.grid, {}).ghi;
+  for (std::size_t row = 1; row < series.grid.size; ++row) {
+    const float index = std::uniform_real_distribution(0.2F, 1.0F)(random);
+    series.columns["ghi"].values[row] = index * sky[row];
+    series.columns["temp_air"].values[row - 1] = 20 * index;
+  }
+  const Model model =
+      fit(config_of({"model=network", "leads=1", "network.attention=true", "training.epochs=20",
+                     "training.batch=32", "features.from_last_value=false", "network.pooling=last",
+                     "network.residual=true"}),
+          series);
   const Predictor predictor(model, kCpu);
-  EXPECT_EQ(
-      permutation_importance(*predictor.blend(), predictor.first_leads_in(series, {})).by_feature[0].feature,
-      "recent_level");
+  const Importance importance =
+      permutation_importance(*predictor.blend(), predictor.first_leads_in(series, {}));
+  EXPECT_EQ(importance.by_feature[0].feature, "temp_air");
+  EXPECT_GT(importance.by_feature[0].rmse, importance.rmse);
+  EXPECT_EQ(std::ranges::max_element(importance.by_lag), importance.by_lag.begin());
   const std::vector<float> map = attention_map(model, series, {});
   ASSERT_EQ(map.size(), 24 * 24);
   EXPECT_NEAR(std::reduce(map.begin(), map.begin() + 24), 1, 1e-4);

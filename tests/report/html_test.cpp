@@ -90,7 +90,7 @@ TEST(Html, StaysSmallForYearsOfDataAndForManySites) {
   std::vector<Hindcast> sites;
   for (unsigned index = 0; index < 500; ++index) {
     sites.push_back(noisy_hindcast({fmt::format("site {}", index), 30, 0, 0}, 3, 2, index));
-    sites.back().trained = {};
+    sites.back().trained = {Period{}};
   }
   const std::string page = page_of(sites);
   EXPECT_LT(page.size(), 150'000);

@@ -21,7 +21,7 @@ inline Hindcast noisy_hindcast(const Site& site, std::size_t days, std::size_t l
   const Grid grid{utc(2023, 1, 1), kHour, 24 * days};
   Hindcast result{site, grid, cloudy_ghi(site, grid, 0.4, seed), physics::sun_geometry(site, grid).zenith,
                   clear_ghi(site, grid)};
-  result.trained = {grid.start, grid.start};
+
   ForecastSet model{"model", leads, {}, {0.1, 0.5, 0.9}};
   ForecastSet cliper{"cliper", leads};
   std::mt19937 random(seed);

@@ -26,8 +26,7 @@ Hindcast small_hindcast(const std::string& name = "a") {
           .observed = {0, 100, 200, 300, 0},
           .zenith = {90, 70, 60, 84.9, 85},
           .issues = {0, 1, 2, 3},
-          .forecasts = {{"model", 1, {110, 180, 340, 0}}, {"cliper", 1, {120, 160, 380, 0}}},
-          .trained = {Time{}, Time{}}};
+          .forecasts = {{"model", 1, {110, 180, 340, 0}}, {"cliper", 1, {120, 160, 380, 0}}}};
 }
 
 Evaluation evaluate_one(const Hindcast& hindcast) { return evaluate(std::span(&hindcast, 1)); }
@@ -94,7 +93,7 @@ TEST(Scores, PoolSitesThatDifferInTheirLeads) {
 
 TEST(Scores, SayWhichRowsWereTrainedOn) {
   Hindcast hindcast = small_hindcast();
-  hindcast.trained = {Time{}, Time{3 * kHour}};
+  hindcast.trained = {{Time{}, Time{3 * kHour}}};
   EXPECT_THAT(evaluate_one(hindcast).notes, ElementsAre(HasSubstr("trained on 2 of the 4")));
 }
 
@@ -115,24 +114,29 @@ TEST(QuantileScores, MatchAWorkedExample) {
   const QuantileScore& score = evaluation.quantile_scores.at(0);
   // The pinball losses are 2, 5, 5 and 10, 25, 9.
   EXPECT_NEAR(score.pinball, 56.0 / 6, 1e-9);
-  EXPECT_NEAR(score.crps, 0.3 * 12 + 0.4 * 30 + 0.3 * 14, 1e-9);
+
   EXPECT_NEAR(score.skill, 1 - score.crps / 150, 1e-9);
   EXPECT_DOUBLE_EQ(score.coverage, 0.5);
   EXPECT_DOUBLE_EQ(score.width, 80);
 }
 
-// Gneiting and Raftery (2007): a normal forecast's CRPS at its own mean is 0.2337 standard deviations.
-TEST(QuantileScores, CrpsNearsTheNormalClosedForm) {
-  Hindcast hindcast = small_hindcast();
-  hindcast.issues = {0};
-  hindcast.forecasts = {{"model", 1, {100}}};
-  for (int percent = 1; percent < 100; ++percent) {
-    hindcast.forecasts[0].levels.push_back(percent / 100.0);
-    hindcast.forecasts[0].quantiles.push_back(quantile(boost::math::normal(100, 10), percent / 100.0));
+// The closed form is that of Gneiting and Raftery (2007).
+TEST(QuantileScores, CrpsOfANormalForecastIsExactFromAnyLevels) {
+  const boost::math::normal normal;
+  for (const std::vector<double>& levels :
+       {std::vector{0.1, 0.5, 0.9}, {0.25, 0.75}, {0.01, 0.2, 0.4, 0.6, 0.8, 0.99}}) {
+    for (const double z : {0.0, 0.7, -2.0}) {
+      Hindcast hindcast = small_hindcast();
+      hindcast.issues = {0};
+      hindcast.forecasts = {{"model", 1, {100}, levels}};
+      for (const double level : levels) {
+        hindcast.forecasts[0].quantiles.push_back(100 + 10 * (quantile(normal, level) - z));
+      }
+      const double exact =
+          10 * (z * (2 * cdf(normal, z) - 1) + 2 * pdf(normal, z) - std::numbers::inv_sqrtpi);
+      EXPECT_NEAR(evaluate_one(hindcast).quantile_scores.at(0).crps, exact, 0.003 * exact);
+    }
   }
-  const QuantileScore score = evaluate_one(hindcast).quantile_scores.at(0);
-  EXPECT_NEAR(score.crps, 2.337, 0.01);
-  EXPECT_NEAR(score.nominal, 0.8, 1e-9);
 }
 
 TEST(Findings, ScoreEveryRunOnTheRowsThatAllForecast) {

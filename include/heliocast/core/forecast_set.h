@@ -30,7 +30,7 @@ struct Hindcast {
   std::vector<float> clear_sky;        ///< By row, in W/m².
   std::vector<std::size_t> issues;     ///< The last row that each forecast used, ascending.
   std::vector<ForecastSet> forecasts;  ///< All for the same issues and leads.
-  Period trained;  ///< The model learned from this site's rows in this period. Empty if none.
+  std::vector<Period> trained;         ///< The model learned from this site's rows in these periods.
 };
 
 }  // namespace heliocast

@@ -37,6 +37,9 @@ class Output {
 
 void write_output(const std::filesystem::path& path, std::string_view bytes);
 
+/// Whether an Output for `path` would take the place of a file that is not empty.
+bool would_replace_content(const std::filesystem::path& path);
+
 /// Throws InputError if `output` is one of `inputs`, by any name.
 void refuse_overwrite(const std::filesystem::path& output, std::span<const std::filesystem::path> inputs);
 

@@ -21,6 +21,14 @@ struct Period {
   [[nodiscard]] bool contains(Time time) const { return from <= time && time < until; }
 };
 
+/// Rows from `first` up to, but not including, `end`.
+struct RowRange {
+  std::size_t first = 0;
+  std::size_t end = 0;
+
+  [[nodiscard]] std::size_t size() const { return end - first; }
+};
+
 /// Equal intervals of any phase. Row i is [time(i), time(i + 1)).
 struct Grid {
   Time start;

@@ -31,7 +31,14 @@ inline constexpr std::string_view kClearSkyGhi = "clear_sky_ghi";  ///< W/m², t
 inline constexpr std::string_view kClearSkyDni = "clear_sky_dni";  ///< W/m², the provider's
 }  // namespace quantity
 
-enum class Fault : std::uint8_t { kNone, kImpossible, kStuck, kOutage };
+enum class Fault : std::uint8_t {
+  kNone,
+  kImpossible,
+  kStuck,
+  kOutage,
+  kScale,  ///< The readings are too small or too large throughout, as after a change of unit.
+  kClock,  ///< The day's light is hours away from the sun's.
+};
 
 struct Flag {
   Fault fault = Fault::kNone;
@@ -67,6 +74,10 @@ struct TimeSeries {
   /// `count` rows from row `first`. Rows that lie outside the series are gaps.
   [[nodiscard]] TimeSeries slice(std::ptrdiff_t first, std::size_t count) const;
 };
+
+/// The rows of `grid`, split at each midnight of the site's mean solar time. The first and the last day may
+/// be partial.
+std::vector<RowRange> solar_days(const Site& site, const Grid& grid);
 
 /// A hash of the site, and of the values and flags of the rows in `period`.
 std::string fingerprint(const TimeSeries& series, Period period);

@@ -38,6 +38,10 @@ struct StampReading {
   std::string zone;
   /// What was subtracted from the first stamp to give UTC.
   Seconds utc_offset{};
+  bool zone_in_header = false;  ///< The time column's header gave the zone, so no option can change it.
+  /// A sample stands for an interval that it is not the middle of, as PVGIS's at ten past the hour does.
+  bool samples_off_centre = false;
+  bool of_forecasts = false;  ///< The options to advise are `--forecast-tz` and `--forecast-label`.
 };
 
 /// The label that the sun shows. `as_start` has the file's own step, with each stamp at the start of its row,
@@ -47,8 +51,8 @@ Label decide_label(const Site& site, const Grid& as_start, std::span<const float
                    const StampReading& stamps, bool trust_clock);
 
 /// Throws InputError if the clock is clearly off or jumps by an hour in summer, or the latitude has the wrong
-/// sign. The message names the `--tz`,
-/// `--label` or longitude that would fit, and `--trust-clock`.
-void check_clock(const Site& site, const ClockOffset& offset, const StampReading& stamps);
+/// sign. The message names the `--tz`, `--label` or longitude that would fit, and `--trust-clock`. Where
+/// `offset` rests on too few days, the series is still refused if it shows sunlight at night.
+void check_clock(const TimeSeries& series, const ClockOffset& offset, const StampReading& stamps);
 
 }  // namespace heliocast::data

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 
 #include "heliocast/core/time.h"
@@ -12,9 +13,11 @@ struct HistoryRequest {
   Service service = Service::kPower;
   double latitude = 0;
   double longitude = 0;
-  Period period;         ///< Widened to whole UTC days, and cut off after today.
+  Period period;         ///< Widened to whole UTC days, and cut off at the present.
   std::string base_url;  ///< Scheme and host. If empty, the service's own.
-  int retries = 4;       ///< Of each request, after waits that double from a second.
+  int retries = 4;       ///< Of each request, after growing waits.
+  /// Where finished years are kept until the download ends, so that a failure loses none. Empty for nowhere.
+  std::filesystem::path resume_folder;
 };
 
 /// Downloads hourly history a year at a time, and returns it as one file in the service's own format.

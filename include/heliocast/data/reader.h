@@ -22,6 +22,7 @@ struct Account {
   std::string label_source;  ///< `the option`, `the file`, `the model`, `the sun` or `a guess`.
   std::vector<ColumnAccount> columns;
   ClockOffset offset;
+  bool place_is_assumed = false;  ///< Neither the files nor an option gave it, so it is the one remembered.
   std::string refusal;  ///< Why the series must not be used. Only ReadOptions::describe_only leaves one.
 };
 
@@ -30,6 +31,7 @@ struct Reading {
   ReadSettings settings;           ///< What a model should remember, to read this site's next file.
   std::vector<std::string> notes;  ///< What the user should be told: an inferred label, gaps, flags.
   Account account;
+  std::vector<std::string> warnings;  ///< What the user should act on: data that was left out as faulty.
 };
 
 /// Reads, joins, averages and checks one site's files. Throws InputError. It logs nothing and is thread-safe.
@@ -39,6 +41,9 @@ std::size_t count_missing(const Column& column);
 
 /// The sites of a `--sites` list. A pattern that matches nothing stays as a path, for read_site to report.
 std::vector<Source> read_site_list(const std::filesystem::path& path);
+
+/// The usual spelling of a zone: `UTC`, `+05:30` or `Europe/Berlin`. Throws InputError if it is none.
+std::string zone_name(std::string_view text);
 
 /// A date or a time given as an option: UTC unless it carries an offset. An InputError names `option`.
 Time parse_time_option(std::string_view text, std::string_view option);

@@ -28,6 +28,8 @@ struct ReadSettings {
   /// The header of each quantity's column. That of the times is under `time`, or under `dmy` or `mdy` if its
   /// dates have the day or the month first.
   std::map<std::string, std::string> headers;
+  /// The unit of each quantity's column, where `--unit` gave one.
+  std::map<std::string, std::string> units;
 
   /// Takes from `other` what is not set here.
   void fill_from(const ReadSettings& other);
@@ -51,6 +53,10 @@ struct ReadOptions {
   bool trust_clock = false;  ///< Do not refuse a clock that disagrees with the sun.
   /// Go on past a refusal of the label, the clock or the units, and put it in the account.
   bool describe_only = false;
+  /// The rows that will be used. A site is refused if much of them is in another unit.
+  Period period;
+  /// Only the latest rows will be used, so faults in the others are flagged and never refused.
+  bool live = false;
 };
 
 }  // namespace heliocast::data

@@ -24,6 +24,9 @@ struct Selection {
 /// Throws InputError for an unknown name, and for an observed feature in `ahead`, which would be look-ahead.
 Selection select_features(const FeatureOptions& options);
 
+/// The name of every feature.
+std::vector<std::string> feature_names();
+
 /// Whether a feature is GHI's level, like Interval::base, over some other span.
 bool is_level(std::string_view name);
 

@@ -27,6 +27,8 @@ struct Frame {
   [[nodiscard]] std::size_t size() const { return series.grid.size; }
   [[nodiscard]] std::size_t rows_a_day() const { return series.grid.rows_in(kDay); }
   [[nodiscard]] bool dark(std::size_t row) const { return sun.cos_zenith[row] <= 0; }
+  /// The highest forecast that the sun allows, in W/m². It is 0 in the dark.
+  [[nodiscard]] float ceiling(std::size_t row) const;
 
   /// A measured column with its short gaps filled from earlier rows alone. Irradiance is never negative, and
   /// is 0 where it is missing in the dark. All NaN if the series has no such column.

@@ -34,8 +34,9 @@ struct TrainingFrame {
   std::vector<Role> roles;
 };
 
-/// Keeps the optional features that the training rows have. Throws InputError if a needed one is absent.
-Layout fit_layout(std::span<const TrainingFrame> sites);
+/// Keeps the optional features that the training rows have. Those in `unusable` are left out. Throws
+/// InputError if a needed one is absent.
+Layout fit_layout(std::span<const TrainingFrame> sites, std::span<const std::string> unusable = {});
 
 /// The message for a series that lacks what the needed feature `name` is computed from.
 std::string missing_input_message(const TimeSeries& series, const std::string& name);

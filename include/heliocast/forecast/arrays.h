@@ -23,6 +23,9 @@ inline constexpr std::int64_t kAnySize = -1;
 /// Throws InputError unless `name` is there with this shape.
 const Array& expect(const Arrays& arrays, const std::string& name, const Shape& shape);
 
+/// The arrays that lie `share` of the way from `start` to `end`, which have the same names and shapes.
+Arrays interpolate(const Arrays& start, Arrays end, double share);
+
 /// Puts `from` into `to`, each name behind `folder` and a slash.
 void put_under(Arrays& to, std::string_view folder, const Arrays& from);
 /// The reverse.

@@ -32,6 +32,10 @@ class Blend {
   [[nodiscard]] std::vector<ForecastSet> forecast(const features::WindowSet& windows,
                                                   std::span<const std::size_t> issues, bool with_parts) const;
 
+  /// Forecast minus observation for each pair, in W/m².
+  [[nodiscard]] std::vector<float> errors(const features::WindowSet& windows,
+                                          std::span<const features::Pair> pairs) const;
+
   /// In W/m². Each of `issues` must have a truth at lead 1.
   [[nodiscard]] double first_lead_rmse(const features::WindowSet& windows,
                                        std::span<const std::size_t> issues) const;

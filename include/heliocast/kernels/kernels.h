@@ -35,6 +35,9 @@ enum class Precision {
   kFloat32
 };
 
+/// Whether Precision::kAuto multiplies in bf16 with the instruction set in use.
+bool has_bf16();
+
 /// A strided view of a matrix. One of the strides is 1.
 template <typename T>
 struct View {

@@ -30,7 +30,8 @@ struct Config {
   /// `source`.
   Config(const Json& overrides, std::string_view source);
 
-  std::string text;  ///< Every key, as JSON. Equal configs have equal texts.
+  std::string text;      ///< Every key, as JSON. Equal configs have equal texts.
+  std::string identity;  ///< The same, less the later keys that it makes no use of. It names stored runs.
   Seconds step{};
   std::size_t leads = 0;
   std::uint64_t seed = 0;

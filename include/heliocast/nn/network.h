@@ -44,6 +44,9 @@ struct TrainedNetwork {
 TrainedNetwork train_network(const features::WindowSet& windows, const Design& design,
                              const TrainingOptions& options, const forecast::Lesson& lesson);
 
+/// Whether networks whose precision is `auto` multiply in bf16 on this device.
+bool multiplies_in_bf16(forecast::Device device);
+
 /// Throws InputError if this build or this machine lacks the device.
 void require_device(forecast::Device device);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <span>
 #include <vector>
 
@@ -11,6 +12,7 @@ namespace heliocast::physics {
 /// Linke turbidity at the middle of each month. It is interpolated between them.
 struct Turbidity {
   std::array<double, 12> monthly{3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3};
+  std::bitset<12> measured;  ///< The months in which fit_turbidity() found enough clear days.
 };
 
 /// Each interval's mean, in W/m². An interval's value does not depend on where the grid starts or ends.

@@ -33,6 +33,14 @@ struct Case {
 /// The rows that were observed and that every forecaster forecast at `lead`, in time order.
 std::vector<Case> scored_cases(const Hindcast& hindcast, std::size_t lead, Rows rows);
 
+struct TrainedRows {
+  std::size_t scored = 0;  ///< The rows that are scored at any lead. It is 0 if nothing was trained on.
+  std::size_t count = 0;   ///< Those of them that were trained on.
+  Time until;              ///< The end of the last period that holds one.
+};
+
+TrainedRows count_trained_rows(const Hindcast& hindcast, std::span<const Period> trained);
+
 /// Errors are forecast minus observation, in W/m².
 struct Score {
   std::string site;
@@ -53,8 +61,9 @@ struct QuantileScore {
   std::string model;
   std::size_t lead = 0;
   std::size_t n = 0;
-  double pinball = 0;   ///< The mean over the levels.
-  double crps = 0;      ///< Twice the pinball loss integrated over the levels.
+  double pinball = 0;  ///< The mean over the levels.
+  double crps =
+      0;  ///< Of the distribution through the quantiles: see CrpsEstimator. Undefined for one level.
   double nominal = 0;   ///< The band is p10 to p90 if there are both, and otherwise the outermost levels.
   double coverage = 0;  ///< The fraction of observations in the band.
   double width = 0;
@@ -76,7 +85,7 @@ struct Evaluation {
   std::vector<Score> scores;
   std::vector<QuantileScore> quantile_scores;
   std::vector<SkillTest> tests;
-  std::size_t trained_rows = 0;    ///< Scored rows, at lead 1, that the model was trained on.
+  std::size_t trained_rows = 0;    ///< Scored rows that the model was trained on.
   std::vector<std::string> notes;  ///< What the reader must know, such as that scored rows were trained on.
 };
 

@@ -12,6 +12,7 @@ struct ForecastOptions {
   bool all = false;
   std::optional<Time> issue;
   std::filesystem::path output;
+  std::string format;  ///< `csv` or `json`. If empty, the output's ending decides.
   std::filesystem::path status;
   forecast::Device device = forecast::Device::kCpu;
 };

@@ -18,7 +18,7 @@ struct DataOptions {
   Period period;
 };
 
-/// The one site of `files`, or the sites of the list. A list's cells win over the options.
+/// The one site of `files`, or the sites of the list. The options fill a list's empty cells.
 std::vector<data::Source> sources(const DataOptions& options);
 
 /// Every file that `sites` come from, the list included, and the `others` that the command reads.
@@ -26,7 +26,7 @@ std::vector<std::filesystem::path> input_paths(const DataOptions& options,
                                                const std::vector<data::Source>& sites,
                                                std::vector<std::filesystem::path> others = {});
 
-/// Reads the sites side by side, and logs what was read. `--trust-clock` comes from `options`.
+/// Reads the sites side by side, and logs what was read. `--trust-clock` and the period come from `options`.
 std::vector<data::Reading> read_sites(const DataOptions& options, const std::vector<data::Source>& sites,
                                       data::ReadOptions how);
 

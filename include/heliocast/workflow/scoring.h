@@ -11,7 +11,8 @@ namespace heliocast::workflow {
 
 /// What `evaluate` and `verify` do with their scores.
 struct ScoreOptions {
-  std::string format = "text";   ///< Or `json`, `csv`, `markdown` or `latex`.
+  /// `text`, `json`, `csv`, `markdown` or `latex`. If empty, the output's ending decides.
+  std::string format;
   std::filesystem::path output;  ///< Empty for standard output.
   std::filesystem::path report;  ///< Empty for none.
   std::optional<double> least_skill;
@@ -22,12 +23,14 @@ double parse_least_skill(const std::string& text);
 
 struct EvaluateOptions {
   std::filesystem::path model;
+  std::filesystem::path rival;  ///< A model that it must beat. Empty for none.
   DataOptions data;
   ScoreOptions scores;
   forecast::Device device = forecast::Device::kCpu;
 };
 
-/// Scores a model beside the references. False if its skill is under the least asked for.
+/// Scores a model beside the references. False if its skill is under the least asked for, or it does not beat
+/// its rival.
 bool evaluate(const EvaluateOptions& options);
 
 struct VerifyOptions {

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "heliocast/core/time_series.h"
+#include "heliocast/physics/sun.h"
+
+namespace heliocast::data {
+
+/// Flags the stretches in which each reading is possible, but together they are not: a change of unit or
+/// scale, and, unless `trust_clock` is set, a clock that is hours off.
+void flag_lasting_faults(TimeSeries& series, const physics::SunGeometry& sun, bool trust_clock);
+
+}  // namespace heliocast::data

@@ -1,0 +1,49 @@
+#include "heliocast/model/site_profile.h"
+
+#include <cmath>
+
+namespace heliocast::model {
+
+void NoonReadings::add(const TimeSeries& series, Period period) {
+  const Grid& grid = series.grid;
+  if (ghi.empty()) {
+    const Time local = mean_solar_time(series.site, grid.start);
+    const Seconds to_noon = std::chrono::ceil<std::chrono::days>(local) + kDay / 2 - local;
+    first = grid.time(grid.rows_in(to_noon));
+  }
+  for (std::size_t row = grid.rows_before(period.from); row < grid.rows_before(period.until); ++row) {
+    const float value = series.ghi().truth(row);
+    if ((grid.time(row) - first) % kDay != Seconds{0} || std::isnan(value)) {
+      continue;
+    }
+    if (grid.time(row) < first) {
+      ghi.insert(ghi.begin(), (first - grid.time(row)) / kDay, 0);
+      first = grid.time(row);
+    }
+    const std::size_t day = (grid.time(row) - first) / kDay;
+    ghi.resize(std::max(ghi.size(), day + 1));
+    ghi[day] = value;
+  }
+}
+
+bool NoonReadings::match(const TimeSeries& series) const {
+  constexpr float kDaylight = 20;    // W/m². Readings in the dark are alike everywhere.
+  constexpr float kRounding = 0.6F;  // The same rows may have been saved again with fewer digits.
+  constexpr int kLeastDays = 3;
+  const Grid days{first, kDay, ghi.size()};
+  int same = 0;
+  int different = 0;
+  for (std::size_t day = days.rows_before(series.grid.start); day < days.rows_before(series.grid.end());
+       ++day) {
+    const float value = series.ghi().values[series.grid.rows_in(days.time(day) - series.grid.start)];
+    if (ghi[day] > kDaylight && !std::isnan(value)) {
+      ++(std::abs(value - ghi[day]) < kRounding ? same : different);
+    }
+    if (different > same + 2 * kLeastDays) {
+      return false;
+    }
+  }
+  return same >= kLeastDays && same > 2 * different;
+}
+
+}  // namespace heliocast::model
