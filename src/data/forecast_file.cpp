@@ -24,7 +24,7 @@ class ForecastReader {
       : step_(options.step),
         finest_(options.finest),
         table_(path),
-        layout_(find_layout(table_, options.stated.headers)),
+        layout_(find_layout(table_, options.stated.headers, "--forecast-column")),
         columns_(find_forecast_columns(layout_, options.stated, table_.name())),
         by_line_(table_.line_count() + 1) {
     Source source{.stated = options.stated, .remembered = options.observed};
@@ -69,7 +69,7 @@ class ForecastReader {
       record_.rows = all.select(indices);
       add_run(key);
     }
-    if (result_.rows.empty()) {
+    if (std::ranges::all_of(result_.rows, [](const ForecastRow& row) { return std::isnan(row.ghi); })) {
       throw InputError("{}: column {} holds no forecast for an interval after its issue time; check the file",
                        table_.name(), shown(result_.header));
     }
@@ -203,10 +203,12 @@ class ForecastReader {
     for (const std::vector<float>& values : record_.rows.values) {
       means.push_back(resampler.average(values, Dimension::kIrradiance));
     }
+    const std::vector<float> listed =
+        resampler.average(std::vector<float>(record_.rows.stamps.size(), 1), Dimension::kIrradiance);
     for (std::size_t row = 0; row < resampler.grid().size; ++row) {
       const Time start = resampler.grid().time(row);
       const Time issue = key.second.value_or(start);
-      if (std::isnan(means[0][row]) || start < issue) {
+      if (std::isnan(listed[row]) || start < issue) {
         late_ += std::isnan(means[0][row]) ? 0 : 1;
         continue;
       }

@@ -56,15 +56,21 @@ std::string url_for(const Api& api, const HistoryRequest& request, sys_days firs
 }
 
 /// A year's answer, split after its line of names. Sets `has_ghi` if it has any. Throws unless it reads as
-/// the service's format.
-std::pair<std::string, std::string> split_answer(const Api& api, const std::string& answer, int year,
+/// the service's format, and reaches the day `last`.
+std::pair<std::string, std::string> split_answer(const Api& api, const std::string& answer, sys_days last,
                                                  bool& has_ghi) {
-  const std::string name = fmt::format("{}'s answer for {}", api.format, year);
+  const std::string name = fmt::format("{}'s answer for {}", api.format, year_of(last));
   try {
     Table table(name, answer);
     const Record record = read_record(table, {}, {});
     if (record.format != api.format || answer.find(api.names) == std::string::npos) {
       throw InputError("{}: lacks the service's header", name);
+    }
+    // The services take some months to fill in the latest days.
+    constexpr days kLongestDelay{200};
+    if (last + kLongestDelay < now() &&
+        (record.rows.stamps.empty() || record.rows.stamps.back().time < last - kDay)) {
+      throw InputError("{}: stops before {}; try again later", name, format_time(last));
     }
     has_ghi |= std::ranges::any_of(record.rows.values[0], [](float value) { return !std::isnan(value); });
   } catch (const InputError& error) {
@@ -134,12 +140,12 @@ std::string download_history(const HistoryRequest& request) {
   bool has_ghi = false;
   for (int year = year_of(first); year <= year_of(last); ++year) {
     const std::chrono::year whole{year};
-    const std::string url = url_for(api, request, std::max(first, sys_days{whole / 1 / 1}),
-                                    std::min(last, sys_days{whole / 12 / 31}));
+    const sys_days year_end = std::min(last, sys_days{whole / 12 / 31});
+    const std::string url = url_for(api, request, std::max(first, sys_days{whole / 1 / 1}), year_end);
     const YearStore store(request.resume_folder, url);
     const std::optional<std::string> kept = store.load();
     const std::string answer = kept ? *kept : http_get(url, request.retries);
-    auto [header, rows] = split_answer(api, answer, year, has_ghi);
+    auto [header, rows] = split_answer(api, answer, year_end, has_ghi);
     if (year < year_of(last)) {
       store.save(answer);
     } else if (request.service == Service::kOpenMeteo) {

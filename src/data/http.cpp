@@ -131,6 +131,11 @@ std::string http_get(const std::string& url, int retries) {
   if (response.code == CURLE_URL_MALFORMAT || response.code == CURLE_UNSUPPORTED_PROTOCOL) {
     throw InputError("{}: is no web address; give --base-url as https://HOST", address);
   }
+  if (response.code == CURLE_PEER_FAILED_VERIFICATION || response.code == CURLE_SSL_CACERT_BADFILE) {
+    throw InputError(
+        "{}: {}; name the certificates to trust in CURL_CA_BUNDLE or, if that is not set, in SSL_CERT_FILE",
+        address, response.problem());
+  }
   if (response.code == CURLE_OK && !response.may_pass()) {
     throw InputError("{}: {}; correct the place, the period or the address", address, response.problem());
   }

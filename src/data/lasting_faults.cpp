@@ -14,13 +14,16 @@ namespace {
 struct DimLimit {
   float ceiling;
   double sun_hours;
+  double live_sun_hours;  ///< What a live forecast takes for proof, as it has less to lose.
 };
 
-// Each is about 1.5 times the longest such spell in 560 years of readings from 320 sites.
-constexpr std::array kDimLimits{DimLimit{0.006F, 3}, DimLimit{0.04F, 15}, DimLimit{0.06F, 22},
-                                DimLimit{0.12F, 40}, DimLimit{0.2F, 70},  DimLimit{0.33F, 150}};
-/// Cloud that is thick enough for the last limit is never even enough to give this many days a cloudless
-/// curve.
+// In 560 years of readings from 320 sites, the longest such spell was about two thirds of `sun_hours`, and 3
+// hours in 10,000 ended one of `live_sun_hours`.
+constexpr std::array kDimLimits{DimLimit{0.006F, 3, 3},   DimLimit{0.04F, 15, 4},   DimLimit{0.06F, 22, 5.5},
+                                DimLimit{0.09F, 35, 7.5}, DimLimit{0.12F, 40, 10},  DimLimit{0.2F, 70, 18},
+                                DimLimit{0.33F, 150, 33}, DimLimit{0.42F, 200, 71}, DimLimit{0.5F, 430, 160}};
+/// Cloud that is thick enough for the last limit is seldom even enough to give a day a cloudless curve. No
+/// real spell had two such days.
 constexpr std::size_t kCloudlessDaysForProof = 3;
 
 /// The scale is the cause of an outage or of impossible values within such a stretch, so it takes their
@@ -35,28 +38,27 @@ void mark(Column& ghi, RowRange rows, Fault fault, std::size_t known_from) {
 
 class DimSpells {
  public:
-  DimSpells(TimeSeries& series, const physics::SunGeometry& sun, std::span<const RowRange> days)
-      : series_(series), ghi_(series.columns.find(quantity::kGhi)->second), sun_(sun), days_(days) {}
+  DimSpells(const TimeSeries& series, const physics::SunGeometry& sun, std::span<const RowRange> days)
+      : series_(series), ghi_(series.ghi()), sun_(sun), days_(days) {}
 
-  void flag(DimLimit limit, bool by_shape) {
-    const auto is_dim = [&](std::size_t row) {
-      return !(brightness(ghi_.values[row], sun_.extraterrestrial[row]) >= limit.ceiling);
-    };
-    for (RowRange spell; spell.first < ghi_.values.size(); spell.first = spell.end + 1) {
-      for (spell.end = spell.first; spell.end < ghi_.values.size() && is_dim(spell.end);) {
-        ++spell.end;
-      }
-      const std::size_t proof =
-          std::min(proof_by_length(spell, limit.sun_hours), by_shape ? proof_by_shape(spell) : spell.end);
-      if (proof < spell.end) {
-        mark(ghi_, spell, Fault::kScale, proof);
-      }
+  /// The longest dim spell that ends just before row `end`.
+  [[nodiscard]] RowRange before(std::size_t end, const DimLimit& limit) const {
+    RowRange spell{end, end};
+    while (spell.first > 0 && !(brightness(ghi_.values[spell.first - 1],
+                                           sun_.extraterrestrial[spell.first - 1]) >= limit.ceiling)) {
+      --spell.first;
     }
+    return spell;
+  }
+
+  /// The row that proves the spell a fault, or its end.
+  [[nodiscard]] std::size_t proof(RowRange spell, const DimLimit& limit, Proof wanted) const {
+    return std::min(proof_by_length(spell, wanted == Proof::kLikely ? limit.live_sun_hours : limit.sun_hours),
+                    &limit == &kDimLimits.back() ? proof_by_shape(spell) : spell.end);
   }
 
  private:
-  /// The row that proves the spell a fault, or its end. Zeros and a steady value are other faults, and no
-  /// evidence.
+  /// Zeros and a steady value are other faults, and no evidence.
   [[nodiscard]] std::size_t proof_by_length(RowRange spell, double sun_hours) const {
     const double hours_a_row = series_.grid.step / (1.0 * kHour);
     std::size_t row = spell.first;
@@ -83,21 +85,36 @@ class DimSpells {
   }
 
   const TimeSeries& series_;
-  Column& ghi_;
+  const Column& ghi_;
   const physics::SunGeometry& sun_;
   std::span<const RowRange> days_;
 };
 
 }  // namespace
 
+bool ends_in_dim_spell(const TimeSeries& series, std::size_t last) {
+  const physics::SunGeometry sun = physics::sun_geometry(series.site, series.grid);
+  const std::vector<RowRange> days = solar_days(series.site, series.grid);
+  const DimSpells spells(series, sun, days);
+  return std::ranges::any_of(kDimLimits, [&](const DimLimit& limit) {
+    return spells.proof(spells.before(last + 1, limit), limit, Proof::kLikely) <= last;
+  });
+}
+
 void flag_lasting_faults(TimeSeries& series, const physics::SunGeometry& sun, bool trust_clock) {
   const std::vector<RowRange> days = solar_days(series.site, series.grid);
-  DimSpells spells(series, sun, days);
+  const DimSpells spells(series, sun, days);
+  Column& ghi = series.columns.find(quantity::kGhi)->second;
   for (const DimLimit& limit : kDimLimits) {
-    spells.flag(limit, &limit == &kDimLimits.back());
+    for (std::size_t end = series.grid.size; end > 0;) {
+      const RowRange spell = spells.before(end, limit);
+      if (const std::size_t proof = spells.proof(spell, limit, Proof::kBeyondDoubt); proof < spell.end) {
+        mark(ghi, spell, Fault::kScale, proof);
+      }
+      end = std::max<std::size_t>(spell.first, 1) - 1;
+    }
   }
   // A day shows these faults only once it is over. They last, so the day after it is not read either.
-  Column& ghi = series.columns.find(quantity::kGhi)->second;
   for (std::size_t index = 0; index < days.size(); ++index) {
     const DayOfLight day(series, sun, days[index]);
     const bool shifted = day.lateness(Proof::kBeyondDoubt).has_value();

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "data/day_of_light.h"
+#include "data/lasting_faults.h"
 
 namespace heliocast::data {
 namespace {
@@ -66,6 +67,9 @@ std::string doubt_about_latest_day(const TimeSeries& series, std::size_t last, f
       day.cloudless_level().value_or(1) < kDimmestCloudlessDay) {
     return fmt::format("the last 24 hours of GHI are too small for any weather at this site; {}",
                        kUnitAdvice);
+  }
+  if (ends_in_dim_spell(series, last)) {
+    return fmt::format("GHI has been too small for longer than weather keeps it so; {}", kUnitAdvice);
   }
   for (std::size_t row = std::max<std::ptrdiff_t>(first, 0); row <= last; ++row) {
     const Flag flag = series.ghi().flags[row];

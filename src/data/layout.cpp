@@ -119,7 +119,7 @@ std::optional<Candidate> find_best(Table& table, const Headers& headers) {
 
 }  // namespace
 
-Layout find_layout(Table& table, const Headers& headers) {
+Layout find_layout(Table& table, const Headers& headers, std::string_view column_option) {
   if (table.head(0) == nullptr) {
     throw InputError("{}: is empty; give a table with a header, a time column and GHI", table.name());
   }
@@ -127,8 +127,8 @@ Layout find_layout(Table& table, const Headers& headers) {
   if (!best) {
     throw InputError(
         "{}: has no header with a time column (it starts with {}); give a CSV table whose header names the "
-        "time and GHI, or name the time column with --column time=HEADER",
-        table.name(), shown(*table.head(0)));
+        "time and GHI, or name the time column with {} time=HEADER",
+        table.name(), shown(*table.head(0)), column_option);
   }
   Layout& layout = best->layout;
   for (std::size_t index = 0; index < std::min(best->header, kMaxPreambleLines); ++index) {

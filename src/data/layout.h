@@ -25,6 +25,6 @@ struct Layout {
 
 /// Finds the separator, the names and the time columns, and leaves `table` before its first row.
 /// `headers` are names that the header is expected to hold. Throws InputError.
-Layout find_layout(Table& table, const Headers& headers);
+Layout find_layout(Table& table, const Headers& headers, std::string_view column_option = "--column");
 
 }  // namespace heliocast::data

@@ -229,7 +229,17 @@ class SeriesBuilder {
     }
     account.offset = measure_clock(series.site, series.grid, series.ghi().values);
     if (!options_.trust_clock) {
-      attempt([&] { check_clock(series, account.offset, account.stamps); });
+      attempt([&] {
+        try {
+          check_clock(series, account.offset, account.stamps);
+        } catch (const InputError& error) {
+          throw InputError(
+              "{}{}", error.what(),
+              account.place_is_assumed
+                  ? ". The model's place was assumed; if the file is from another, give --lat and --lon"
+                  : "");
+        }
+      });
     }
   }
 

@@ -30,7 +30,9 @@ std::vector<Period> Model::trained_periods(const TimeSeries& series) const {
   std::vector<Period> periods;
   for (const SiteProfile& known : sites) {
     if (same_place(known.site, series.site) || known.noons.match(series)) {
-      periods.insert(periods.end(), known.trained.begin(), known.trained.end());
+      for (const Period span : known.trained) {
+        std::ranges::copy(known.noons.without_outages(span), std::back_inserter(periods));
+      }
     }
   }
   return periods;

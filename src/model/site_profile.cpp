@@ -46,4 +46,20 @@ bool NoonReadings::match(const TimeSeries& series) const {
   return same >= kLeastDays && same > 2 * different;
 }
 
+std::vector<Period> NoonReadings::without_outages(Period span) const {
+  constexpr std::size_t kOutageDays = 30;
+  const Grid days{first, kDay, ghi.size()};
+  std::vector<Period> parts{span};
+  std::size_t silent = 0;
+  for (std::size_t day = days.rows_before(span.from); day < days.rows_before(span.until); ++day) {
+    if (ghi[day] != 0 && silent >= kOutageDays) {
+      parts.back().until = days.time(day - silent) - kDay / 2;
+      parts.push_back({days.time(day) - kDay / 2, span.until});
+    }
+    silent = ghi[day] == 0 ? silent + 1 : 0;
+  }
+  std::erase_if(parts, [](Period part) { return part.from >= part.until; });
+  return parts;
+}
+
 }  // namespace heliocast::model

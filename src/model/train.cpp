@@ -93,24 +93,25 @@ WindowSet make_windows(const features::Layout& layout, std::span<const TrainingF
   return windows;
 }
 
-/// The optional inputs that almost no training window has whole. Their weights would stay as they were drawn,
+/// The optional inputs that too few training windows have whole. Their weights would fit one season or none,
 /// and spoil any forecast that did have them. Throws InputError for a known column, which the user asked for
 /// by name.
 std::vector<std::string> unusable_inputs(const WindowSet& windows, const Model& model) {
-  constexpr std::size_t kWindowsForOne = 100;
+  const std::size_t enough = std::min<std::size_t>(windows.issues.size() / 4, 180 * kDay / model.config.step);
   std::vector<std::string> names;
   for (const features::Input& input : windows.layout.history) {
     const std::size_t whole = std::ranges::count_if(
         windows.issues, [&](std::size_t issue) { return windows.present[issue][input.sensor] > 0; });
-    if (whole * kWindowsForOne >= windows.issues.size()) {
+    if (whole >= enough) {
       continue;
     }
     const features::FeatureOptions& options = model.config.features;
-    const std::string cause = fmt::format("has a gap longer than {} in nearly every training window",
-                                          format_duration(options.max_gap));
+    const std::string cause =
+        fmt::format("has a gap longer than {} in most training windows", format_duration(options.max_gap));
     if (std::ranges::count(options.known_columns, input.name) > 0) {
       throw InputError(
-          "{}: the column '{}' {} of {} rows and {} leads, so it could never be used; fill it in, or take it "
+          "{}: the column '{}' {} of {} rows and {} leads, so it cannot be learned from; fill it in, or take "
+          "it "
           "out of "
           "features.known_columns",
           model.sites[0].site.name, input.name, cause, options.window, options.leads);

@@ -65,9 +65,9 @@ data::ReadOptions read_options(const model::Config& config, const std::optional<
 
 void note_assumed_place(ScoreSheet& sheet, const data::Reading& reading) {
   if (const Site& site = reading.series.site; reading.account.place_is_assumed) {
-    sheet.note(
-        fmt::format("{}: taken to be where the model was trained, at latitude {:g} and longitude {:g}.",
-                    site.name, site.latitude, site.longitude));
+    sheet.note(fmt::format(
+        "{}: taken to be where the model was trained, at latitude {:g} and longitude {:g}, {:g} m up.",
+        site.name, site.latitude, site.longitude, site.elevation));
   }
 }
 

@@ -155,8 +155,8 @@ void require_some_forecast(const ForecastOptions& options, const ForecastOutput&
   }
   if (!output.has_rows()) {
     throw InputError(
-        "--from and --until leave none of the latest forecast's intervals; add --all, or set the issue time "
-        "with --issue");
+        "--from and --until leave none of the forecast's intervals; leave them out, add --all, or give an "
+        "--issue between them");
   }
 }
 

@@ -1,6 +1,6 @@
 #include "workflow/score_facts.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
@@ -87,6 +87,29 @@ void ScoreFacts::add_to(Json& json) const {
     return Json{
         {"site", one.site}, {"from", format_time(one.period.from)}, {"until", format_time(one.period.until)}};
   });
+}
+
+void ScoreFacts::add_to(report::Table& scores) const {
+  if (read_ahead.empty() && dropouts.empty()) {
+    return;
+  }
+  constexpr std::size_t kSiteCell = 0;
+  constexpr std::size_t kModelCell = 2;
+  std::map<std::pair<std::string, std::string>, std::vector<std::string>> by_site_and_model;
+  for (const Dropout& one : dropouts) {
+    by_site_and_model[{one.site, one.model}].push_back(
+        fmt::format("no {} in {:.3g}%", one.input, 100 * one.share));
+  }
+  scores.columns.push_back({"inputs", false});
+  for (std::vector<std::string>& row : scores.rows) {
+    std::vector<std::string> facts = by_site_and_model[{row[kSiteCell], row[kModelCell]}];
+    for (const auto& [model, column] : read_ahead) {
+      if (model == row[kModelCell]) {
+        facts.push_back(column + " read ahead");
+      }
+    }
+    row.push_back(fmt::to_string(fmt::join(facts, "; ")));
+  }
 }
 
 }  // namespace heliocast::workflow

@@ -5,6 +5,7 @@
 
 #include "heliocast/core/json.h"
 #include "heliocast/core/time_series.h"
+#include "heliocast/report/table.h"
 
 namespace heliocast::workflow {
 
@@ -44,6 +45,8 @@ struct ScoreFacts {
   [[nodiscard]] std::vector<std::string> notes() const;
   /// Adds `read_ahead`, `dropped_inputs` and `reference_periods`.
   void add_to(Json& json) const;
+  /// Adds a column `inputs` to a table of scores, if any input was read ahead or dropped out.
+  void add_to(report::Table& scores) const;
 };
 
 }  // namespace heliocast::workflow

@@ -82,9 +82,16 @@ std::string in_format(const Evaluation& evaluation, const ScoreFacts& facts, con
     return as_json(evaluation, facts);
   }
   if (format == "csv") {
-    return report::to_csv(report::score_table(evaluation, Leads::kAll));
+    report::Table table = report::score_table(evaluation, Leads::kAll);
+    facts.add_to(table);
+    return report::to_csv(table);
   }
-  return as_tables(evaluation, Leads::kAll, format == "latex" ? report::to_latex : report::to_markdown);
+  const auto write = format == "latex" ? report::to_latex : report::to_markdown;
+  report::Table notes{"What the scores rest on", {{"note", false}}};
+  for (const std::string& note : evaluation.notes) {
+    notes.rows.push_back({note});
+  }
+  return as_tables(evaluation, Leads::kAll, write) + '\n' + write(notes);
 }
 
 void erase_skill(Evaluation& evaluation) {
@@ -173,6 +180,10 @@ bool ScoreSheet::publish(report::Exhibits exhibits) {
   }
   output_.write(in_format(evaluation, facts_, format_));
   output_.commit();
+  if (options_.least_skill && !gate_refusal_.empty()) {
+    spdlog::error("--fail-under: {}", gate_refusal_);
+    return false;
+  }
   const bool skilful = !options_.least_skill || has_least_skill(evaluation, *options_.least_skill);
   return beats_rival(evaluation) && skilful;
 }

@@ -28,6 +28,9 @@ class ScoreSheet {
   /// For forecasts that may have known more than the references do.
   void withhold_skill() { has_skill_ = false; }
 
+  /// For scores that `--fail-under` must not pass, whatever their skill.
+  void refuse_gate(std::string reason) { gate_refusal_ = std::move(reason); }
+
   /// False if the skill is under the least asked for, or a forecaster named kRivalName is not beaten. Throws
   /// InputError if no row could be scored.
   bool publish(report::Exhibits exhibits);
@@ -43,6 +46,7 @@ class ScoreSheet {
   std::vector<std::string> notes_;
   std::vector<std::string> warnings_;
   bool has_skill_ = true;
+  std::string gate_refusal_;
 };
 
 }  // namespace heliocast::workflow

@@ -16,6 +16,7 @@ using data::ForecastRow;
 
 /// Issues times leads, for one site: ten years of hourly issues with 240 leads are 21 million.
 constexpr std::size_t kMaxCells = 50'000'000;
+constexpr float kDaylight = 50;  // W/m²
 
 /// The last row that ends before the forecast's first lead starts.
 std::size_t issue_row(const Grid& grid, const ForecastRow& row) {
@@ -67,10 +68,27 @@ void check_values(std::vector<Filed>& forecasts, const TimeSeries& series, bool 
   std::vector<const ForecastRow*> rows(forecasts.size());
   std::ranges::transform(forecasts, rows.begin(), &Filed::row);
   data::check_forecasts(rows, *forecasts[0].file, series, trust_clock);
-  if (const std::size_t count =
-          std::erase_if(forecasts, [](const Filed& filed) { return !data::is_possible(*filed.row); })) {
-    sheet.warn(fmt::format("{}: {} forecasts are impossible values, such as 9999, and count as missing.",
-                           series.site.name, count));
+  const auto is_missing = [](const Filed& filed) { return !data::is_possible(*filed.row); };
+  // Leaving out the hardest hours would flatter the rest.
+  std::size_t by_day = 0;
+  std::size_t missing_by_day = 0;
+  for (const Filed& filed : forecasts) {
+    if (series.ghi().truth(series.grid.rows_before(filed.row->start)) > kDaylight) {
+      ++by_day;
+      missing_by_day += is_missing(filed) ? 1 : 0;
+    }
+  }
+  std::erase_if(forecasts, is_missing);
+  if (missing_by_day > 0) {
+    sheet.warn(
+        fmt::format("{}: {} of {} forecasts in daylight are blank or impossible values, such as 9999, and "
+                    "count as missing.",
+                    series.site.name, missing_by_day, by_day));
+  }
+  if (100 * missing_by_day > by_day) {
+    sheet.refuse_gate(
+        "over 1% of the forecasts in daylight are missing, and they may be the hardest; fill them in, or "
+        "leave them out with --from and --until");
   }
   const auto is_copy = [&](const Filed& filed) {
     return !(std::abs(filed.row->ghi - series.ghi().values[series.grid.rows_before(filed.row->start)]) >
@@ -81,6 +99,7 @@ void check_values(std::vector<Filed>& forecasts, const TimeSeries& series, bool 
         fmt::format("{}: the column '{}' equals the observations, so it seems to be no forecast; choose "
                     "another with --forecast-column ghi=HEADER.",
                     series.site.name, forecasts[0].file->header));
+    sheet.refuse_gate("the forecasts are a copy of the observations");
   }
 }
 

@@ -21,7 +21,7 @@ class FairScores : public ::testing::Test {
 
 TEST_F(FairScores, CliperIsTheSameForEveryModelAndCommand) {
   const std::string hazy = dir_.write(
-      "hazy.csv", with_column(sample_days(0, 100), 1, [](std::size_t, double ghi) { return 0.6 * ghi; }));
+      "hazy.csv", with_column(sample_days(0, 100), 1, [](std::size_t, double ghi) { return 0.8 * ghi; }));
   const std::string other =
       train("other", {hazy, "--lat", "36.1", "--lon", "-79.95", "--set", "features.window=6"});
   succeeds(Words{"forecast", other, "--all", "-o", dir_ / "f.csv"} + kSample + summer_);
@@ -69,12 +69,28 @@ TEST_F(FairScores, TrainingRowsAreKnownWhereverTheyAreSaidToBe) {
   EXPECT_EQ(trained_rows(neighbour, "37"), 0);
 }
 
+TEST_F(FairScores, AHeldOutSeasonBetweenTrainingRowsIsNotCountedAsTrained) {
+  const std::string model =
+      train("m", Words{dir_.write("a.csv", sample_days(60, 30)), dir_.write("b.csv", sample_days(240, 30))} +
+                     kGreensboro);
+  EXPECT_EQ(Json::parse(succeeds(Words{"evaluate", model, "--json"} + kSample + summer_))["trained_rows"], 0);
+}
+
+TEST_F(FairScores, ALiveLogAtATenthOfItsScaleFallsBack) {
+  const std::string model = train("m", kSample + Words{"--until", "2001-06-01"});
+  const auto dimmed = [](std::size_t row, double ghi) { return row < 27 * 24 ? ghi : ghi / 10; };
+  const std::string log = dir_.write("log.csv", with_column(sample_days(160, 30), 1, dimmed));
+  EXPECT_THAT(run({"forecast", model, log}).out, HasSubstr("climatology"));
+}
+
 TEST_F(FairScores, NameWhatWasReadAheadAndWhatDroppedOut) {
   const Words command{"evaluate", stored_model("known-columns"),
                       source_dir() / "tests/stored/format1/input.csv"};
   EXPECT_THAT(succeeds(command), HasSubstr("read the column 'vendor' past the issue time"));
   EXPECT_THAT(run(command + Words{"--format", "csv"}).err, HasSubstr("'vendor' past the issue time"));
   const Json with = Json::parse(succeeds(command + Words{"--json"}));
+  EXPECT_THAT(succeeds(command + Words{"--format", "csv"}), HasSubstr("vendor read ahead"));
+  EXPECT_THAT(succeeds(command + Words{"--format", "latex"}), HasSubstr("past the issue time"));
   EXPECT_EQ(with["read_ahead"][0]["column"], "vendor");
   const Words without = Words{"evaluate", stored_model("known-columns")} + kSample + summer_;
   EXPECT_THAT(succeeds(without), HasSubstr("did without vendor in 100% of its forecasts"));
@@ -132,8 +148,33 @@ TEST_F(VendorFiles, AWrongUnitIsRefusedUntilItIsStated) {
 TEST_F(VendorFiles, MarkersOfMissingValuesAreNotScored) {
   const std::string out = succeeds(
       verify("period_end,ghi", [](double ghi, std::size_t row) { return row % 100 == 13 ? 9999 : ghi; }));
-  EXPECT_THAT(out, HasSubstr("5 forecasts are impossible values"));
+  EXPECT_THAT(out, HasSubstr("forecasts in daylight are blank or impossible values"));
   EXPECT_NEAR(daytime_rmse(Json::parse(out), "model"), clean_, 2);
+}
+
+TEST_F(VendorFiles, AGateFailsIfHoursAreLeftOutOrTheForecastIsTheTruth) {
+  const Words gate{"--fail-under", "skill=0"};
+  succeeds(verify("period_end,ghi", [](double ghi, std::size_t) { return ghi; }) + gate);
+  for (const std::string marker : {"9999", "-9999", ""}) {
+    const auto with_holes = [&](double ghi, std::size_t row) {
+      return row % 24 == 12 && row < 200 ? marker : std::to_string(ghi);
+    };
+    EXPECT_EQ(run(verify("period_end,ghi", with_holes) + gate).code, 1) << marker;
+  }
+  EXPECT_EQ(
+      run(Words{"verify", "--forecast", dir_.write("same.csv", sample_days(160, 21))} + kSample + gate).code,
+      1);
+}
+
+TEST_F(VendorFiles, AUnitThatChangesOrDiffersInTheQuantilesIsRefused) {
+  EXPECT_THAT(refusal(verify("period_end,ghi",
+                             [](double ghi, std::size_t row) { return row > 250 ? ghi / 1000 : ghi; })),
+              HasSubstr("another unit"));
+  EXPECT_THAT(refusal(verify("period_end,ghi,p10,p90",
+                             [](double ghi, std::size_t) {
+                               return fmt::format("{},{},{}", ghi, ghi / 1300, ghi / 700);
+                             })),
+              HasSubstr("highest quantiles"));
 }
 
 TEST_F(VendorFiles, AWrongLabelIsRefused) {

@@ -182,7 +182,7 @@ TEST(Training, RefusesOrLeavesOutAnInputThatNoWindowHas) {
     }
   }
   EXPECT_THAT([&] { fit(config_of({"model=linear", "features.known_columns=vendor"}), series); },
-              refuses("'vendor'", "never be used"));
+              refuses("'vendor'", "cannot be learned from"));
   EXPECT_EQ(std::ranges::count(fit(config_of({"model=linear"}), series).layout.history, "temp_air",
                                &features::Input::name),
             0);

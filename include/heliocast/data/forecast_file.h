@@ -30,7 +30,7 @@ struct ForecastRow {
   Time issue;                    ///< The file's issue time, or else `start` less `lead - 1` steps.
   Time start;                    ///< Of the interval that is forecast, which lasts one step.
   std::size_t lead = 1;          ///< The first interval that starts at or after `issue` is lead 1.
-  float ghi = 0;                 ///< W/m². Never NaN: rows with no forecast are left out.
+  float ghi = 0;                 ///< W/m². NaN if the cell is blank.
   float clear_sky = kMissing;    ///< The file's own, if it has a column `clear_sky_ghi`.
   std::vector<float> quantiles;  ///< One for each level, ascending. NaN where the cell is empty.
 };

@@ -16,6 +16,8 @@ struct NoonReadings {
   void add(const TimeSeries& series, Period period);
   /// Whether `series` has these readings, on the days that both have.
   [[nodiscard]] bool match(const TimeSeries& series) const;
+  /// The parts of `span` that are left without its long stretches of no readings.
+  [[nodiscard]] std::vector<Period> without_outages(Period span) const;
 };
 
 /// What a model knows of a site.
