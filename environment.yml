@@ -21,6 +21,12 @@ dependencies:
   - libboost-headers
   - libcurl
   - libiconv
+  - libarchive
+  - uchardet
+  - bzip2
+  - liblzma-devel
+  - zstd
+  - openssl
   - xxhash
   - tzdata
   - gtest=1.17

@@ -2,7 +2,7 @@
 context:
   version: "0.2.0"
 
-package:
+recipe:
   name: heliocast
   version: ${{ version }}
 
@@ -14,55 +14,101 @@ source:
 
 build:
   number: 0
-  script:
-    env:
-      CCACHE_DIR: ${{ env.get("CCACHE_DIR") }}
-      CMAKE_BUILD_PARALLEL_LEVEL: ${{ env.get("CMAKE_BUILD_PARALLEL_LEVEL") }}
-    content:
-      - >-
-        cmake -B build -G Ninja $CMAKE_ARGS -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
-        -DCMAKE_INSTALL_PREFIX="$PREFIX" -Dfccp_INCLUDE_DIR="$SRC_DIR/fast-cpp-csv-parser"
-      - cmake --build build
-      - cmake --install build
 
-requirements:
-  build:
-    - ${{ compiler("cxx") }}
-    - ${{ stdlib("c") }}
-    - cmake >=3.28
-    - ninja
-    - ccache
-  host:
-    - libtorch 2.14.1.* cpu_mkl*
-    - zlib
-    - cli11
-    - spdlog
-    - fmt
-    - nlohmann_json
-    - libhwy
-    - liblightgbm * cpu*
-    - eigen
-    - libboost-headers
-    - libcurl
-    - libiconv
-    - xxhash
-    - llvm-openmp
-  # The shared libraries above add themselves to this list.
-  run:
-    - libtorch * cpu_mkl*
-    - liblightgbm * cpu*
-    - tzdata
-  # LibTorch's CMake files look for zlib, but the program does not link it.
-  ignore_run_exports:
-    from_package:
-      - zlib
+outputs:
+  # Forecasts and scores, with no LibTorch, LightGBM or curl.
+  - package:
+      name: heliocast-lite
+    build:
+      script:
+        env: &build_environment
+          CCACHE_DIR: ${{ env.get("CCACHE_DIR") }}
+          CMAKE_BUILD_PARALLEL_LEVEL: ${{ env.get("CMAKE_BUILD_PARALLEL_LEVEL") }}
+        content:
+          - bash recipe/build.sh OFF heliocast forecasting
+    requirements:
+      build: &build_tools
+        - ${{ compiler("cxx") }}
+        - ${{ stdlib("c") }}
+        - cmake >=3.28
+        - ninja
+        - ccache
+      host:
+        - cli11
+        - spdlog
+        - fmt
+        - nlohmann_json
+        - libhwy
+        - libboost-headers
+        - libiconv
+        - uchardet
+        - xxhash
+        - libarchive
+        - zlib
+        - bzip2
+        - liblzma-devel
+        - zstd
+        - openssl
+      # The shared libraries above add themselves to this list.
+      run:
+        - tzdata
+      # libarchive is linked statically, because its package would bring XML and ICU libraries of 45 MB.
+      ignore_run_exports: &linked_statically
+        from_package:
+          - libarchive
+    tests:
+      - script:
+          - test "$(heliocast --version)" = "heliocast ${{ version }}"
+          - heliocast forecast tests/stored/format2/blend.model "$PREFIX/share/heliocast/data/greensboro.csv" -o forecast.csv
+          - grep -q ,model, forecast.csv
+          - heliocast evaluate tests/stored/format2/blend.model "$PREFIX/share/heliocast/data/greensboro.csv"
+          - (heliocast train 2>&1 || true) | grep -q "only forecasts and scores"
+        files:
+          source:
+            - tests/stored/format2/blend.model
 
-tests:
-  - script:
-      - test "$(heliocast --version)" = "heliocast ${{ version }}"
-      - heliocast train --sites "$PREFIX/share/heliocast/data/sites.csv" --epochs 1 -o sample.model
-      - heliocast forecast sample.model --sites "$PREFIX/share/heliocast/data/sites.csv" -o forecast.csv
-      - grep -q greensboro forecast.csv
+  # Adds the program that trains, runs studies and fetches.
+  - package:
+      name: heliocast
+    build:
+      script:
+        env: *build_environment
+        content:
+          - bash recipe/build.sh ON heliocast-train training
+    requirements:
+      build: *build_tools
+      host:
+        - cli11
+        - spdlog
+        - fmt
+        - nlohmann_json
+        - libhwy
+        - libboost-headers
+        - libiconv
+        - uchardet
+        - xxhash
+        - libarchive
+        - zlib
+        - bzip2
+        - liblzma-devel
+        - zstd
+        - openssl
+        - libtorch 2.14.1.* cpu_mkl*
+        - liblightgbm * cpu*
+        - eigen
+        - libcurl
+        - llvm-openmp
+      run:
+        - ${{ pin_subpackage("heliocast-lite", exact=True) }}
+        - libtorch * cpu_mkl*
+        - liblightgbm * cpu*
+      ignore_run_exports: *linked_statically
+    tests:
+      - script:
+          - test "$(heliocast --version)" = "heliocast ${{ version }}"
+          - heliocast train --sites "$PREFIX/share/heliocast/data/sites.csv" --epochs 1 -o sample.model
+          - heliocast forecast sample.model --sites "$PREFIX/share/heliocast/data/sites.csv" -o forecast.csv
+          - grep -q greensboro forecast.csv
 
 about:
   summary: Solar irradiance forecasting from the command line

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds and tests the conda package. It goes into build-package/, which is then a channel to install from.
+# Builds and tests the conda packages. They go into build-package/, which is then a channel to install from.
 #   scripts/package.sh                 from this checkout, with its uncommitted changes
 #   scripts/package.sh GIT_URL [REV]   from a repository's branch, tag or commit
 set -euo pipefail

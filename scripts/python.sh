@@ -7,5 +7,5 @@ source "$(dirname "$0")/toolchain.sh"
 
 use_toolchain
 install_environment peers scripts/peers.yml
-build heliocast
+build programs
 PATH=$PATH:$toolchain/peers/bin exec "$toolchain/peers/bin/python" "$@"

@@ -5,7 +5,7 @@ set -euo pipefail
 source "$(dirname "$0")/toolchain.sh"
 
 use_toolchain
-build heliocast
+build programs
 if (($# == 0)); then
   set -- ablate --sites "$root/data/sites.csv" -o "$root/runs/sample"
 fi

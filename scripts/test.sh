@@ -10,6 +10,6 @@ if (($# > 0)); then
   export HELIOCAST_REAL_DATA
 fi
 use_toolchain
-build heliocast tests
+build programs tests
 cd "$root"
 ctest --preset release --parallel "$(nproc)"

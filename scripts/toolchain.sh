@@ -49,7 +49,9 @@ csv_header_from_debian() {
 
 csv_header_from_upstream() {
   local commit=5a417973b4cea674a5e4a3b88a23098a2ab75479
-  curl -fsSL --retry 3 -O "https://raw.githubusercontent.com/ben-strasser/fast-cpp-csv-parser/$commit/csv.h"
+  local checksum=ea73b25f4cae15710bbf5164d81cbb600b45322a1475f02c3705a90be76f67f9
+  curl -fsSL --retry 3 -O "https://raw.githubusercontent.com/ben-strasser/fast-cpp-csv-parser/$commit/csv.h" || return
+  sha256sum --check --status <<<"$checksum  csv.h" || { echo "the downloaded csv.h has the wrong checksum" >&2 && return 1; }
 }
 
 # fast-cpp-csv-parser is one header, which conda-forge does not have.

@@ -5,8 +5,8 @@
 
 #include <CLI/CLI.hpp>
 
-#include "heliocast/forecast/training.h"
-#include "heliocast/workflow/model_inputs.h"
+#include "heliocast/model/command_options.h"
+#include "heliocast/model/networks/network.h"
 
 namespace heliocast::cli {
 
@@ -26,16 +26,35 @@ void add_quantity_option(CLI::App& command, const std::string& name, const std::
 void add_zone_option(CLI::App& command, const std::string& name, std::optional<std::string>& zone,
                      const std::string& help);
 /// DATA, `--sites`, and the options that say how to read them.
-void add_data_options(CLI::App& command, workflow::DataOptions& options);
+void add_data_options(CLI::App& command, io::DataOptions& options);
 /// `-c`, `--set` and its shorthands.
-void add_config_options(CLI::App& command, workflow::ConfigOptions& options);
-void add_device_option(CLI::App& command, forecast::Device& device);
+void add_config_options(CLI::App& command, model::ConfigOptions& options);
+/// `--device`. `on_gpu` is called if it is `cuda`.
+void add_gpu_option(CLI::App& command, const std::function<void()>& on_gpu);
 
-/// inspect, features and fetch.
-void add_data_commands(CLI::App& app);
-/// train, forecast and explain.
-void add_model_commands(CLI::App& app);
-/// evaluate, verify, ablate and tune.
-void add_study_commands(CLI::App& app);
+/// inspect, features, forecast, explain, evaluate and verify.
+void add_forecasting_commands(CLI::App& app);
+
+/// Parses the command line and runs the command. It exits with the command's code.
+[[noreturn]] void run_program(int argc, char** argv);
+
+// There are two programs. `heliocast` links no LibTorch, LightGBM or curl, so it starts in milliseconds, and
+// hands what needs them to `heliocast-train`. Each defines the two functions below in its own way.
+
+struct TrainingCommand {
+  const char* name;
+  const char* description;
+};
+
+inline constexpr TrainingCommand kTrain{"train", "Trains a model and writes it to one file"};
+inline constexpr TrainingCommand kAblate{
+    "ablate", "Trains variants of a model with several seeds, and says which differ"};
+inline constexpr TrainingCommand kTune{"tune",
+                                       "Searches for a model's best settings, by Bayesian optimisation"};
+inline constexpr TrainingCommand kFetch{"fetch",
+                                        "Downloads a site's hourly history from NASA POWER or Open-Meteo"};
+
+void add_training_commands(CLI::App& app);
+model::NetworkLoader gpu_networks();
 
 }  // namespace heliocast::cli

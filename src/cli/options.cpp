@@ -12,7 +12,7 @@ namespace {
 
 constexpr int kMaxThreads = 1024;
 
-void add_site_options(CLI::App& command, data::ReadSettings& stated) {
+void add_site_options(CLI::App& command, io::ReadSettings& stated) {
   command.add_option("--lat", stated.latitude, "Latitude, in degrees north")->check(CLI::Range(-90.0, 90.0));
   command.add_option("--lon", stated.longitude, "Longitude, in degrees east")
       ->check(CLI::Range(-180.0, 180.0));
@@ -21,7 +21,7 @@ void add_site_options(CLI::App& command, data::ReadSettings& stated) {
   add_zone_option(command, "--tz", stated.zone,
                   "The clock of stamps with no offset: UTC, +05:30 or Europe/Berlin");
   command.add_option_function<std::string>(
-      "--label", [&stated](const std::string& text) { stated.label = data::parse_label(text); },
+      "--label", [&stated](const std::string& text) { stated.label = parse_label(text); },
       "What a stamp marks: the start or end of its interval, or an instant");
   add_quantity_option(command, "--column", "HEADER", stated.headers, "Which column holds a quantity");
   add_quantity_option(command, "--unit", "UNIT", stated.units,
@@ -29,7 +29,7 @@ void add_site_options(CLI::App& command, data::ReadSettings& stated) {
 }
 
 /// The later of two values for a key holds, so that a script can add to its usual options.
-void add_assignment(workflow::ConfigOptions& options, const std::string& text) {
+void add_assignment(model::ConfigOptions& options, const std::string& text) {
   const auto key = [](std::string_view assignment) {
     return lower_case(trim(assignment.substr(0, assignment.find('='))));
   };
@@ -42,7 +42,7 @@ void add_assignment(workflow::ConfigOptions& options, const std::string& text) {
 }
 
 void add_time_option(CLI::App& command, const std::string& name, Time& time, const std::string& help) {
-  const auto parse = [name, &time](const std::string& text) { time = data::parse_time_option(text, name); };
+  const auto parse = [name, &time](const std::string& text) { time = io::parse_time_option(text, name); };
   command.add_option_function<std::string>(name, parse, help)->type_name("TIME");
 }
 
@@ -76,7 +76,7 @@ void add_quantity_option(CLI::App& command, const std::string& name, const std::
 void add_zone_option(CLI::App& command, const std::string& name, std::optional<std::string>& zone,
                      const std::string& help) {
   command.add_option_function<std::string>(
-      name, [&zone](const std::string& text) { zone = data::zone_name(text); }, help);
+      name, [&zone](const std::string& text) { zone = io::zone_name(text); }, help);
 }
 
 CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& description,
@@ -96,7 +96,7 @@ CLI::App& add_command(CLI::App& app, const std::string& name, const std::string&
   return command;
 }
 
-void add_data_options(CLI::App& command, workflow::DataOptions& options) {
+void add_data_options(CLI::App& command, io::DataOptions& options) {
   auto* files =
       command.add_option("DATA", options.files, "Files of one site, in any order; - is standard input");
   command.option_defaults()->group("Reading");
@@ -113,7 +113,7 @@ void add_data_options(CLI::App& command, workflow::DataOptions& options) {
   command.option_defaults()->group("OPTIONS");
 }
 
-void add_config_options(CLI::App& command, workflow::ConfigOptions& options) {
+void add_config_options(CLI::App& command, model::ConfigOptions& options) {
   command.add_option("-c,--config", options.name, "A JSON file, or the name of a built-in config");
   add_repeatable(command, "--set", "KEY=VALUE", "Overrides one config key",
                  [&options](const std::string& text) { add_assignment(options, text); });
@@ -126,9 +126,11 @@ void add_config_options(CLI::App& command, workflow::ConfigOptions& options) {
   }
 }
 
-void add_device_option(CLI::App& command, forecast::Device& device) {
-  const auto choose = [&device](const std::string& name) {
-    device = name == "cuda" ? forecast::Device::kCuda : forecast::Device::kCpu;
+void add_gpu_option(CLI::App& command, const std::function<void()>& on_gpu) {
+  const auto choose = [on_gpu](const std::string& name) {
+    if (name == "cuda") {
+      on_gpu();
+    }
   };
   command.add_option_function<std::string>("--device", choose, "Where networks run (default: cpu)")
       ->transform(CLI::IsMember({"cpu", "cuda"}, CLI::ignore_case))

@@ -9,7 +9,6 @@ namespace heliocast {
 namespace {
 
 constexpr int kMaxDepth = 32;
-constexpr std::size_t kMaxBytes = std::size_t{64} << 20;
 
 }  // namespace
 
@@ -27,10 +26,6 @@ Json parse_json(std::string_view text, std::string_view source) {
         error.what();  // "[json.exception.parse_error.101] parse error at line..."
     throw InputError("{}: is not valid JSON: {:.300}", source, message.substr(message.find("] ") + 2));
   }
-}
-
-Json read_json(const std::filesystem::path& path) {
-  return parse_json(read_text(path, kMaxBytes), path.string());
 }
 
 std::string json_text(const Json& json) {

@@ -55,4 +55,33 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& job
   }
 }
 
+void parallel_in_order(std::size_t count, const std::function<std::function<void()>(std::size_t)>& job) {
+  std::atomic<std::size_t> turn = 0;
+  bool failed = false;  // Only the thread whose turn it is touches this.
+  parallel_for(count, [&](std::size_t index) {
+    std::exception_ptr error;
+    const auto attempt = [&](const auto& work) {
+      try {
+        work();
+      } catch (...) {
+        error = std::current_exception();
+      }
+    };
+    std::function<void()> finish;
+    attempt([&] { finish = job(index); });
+    for (std::size_t now = turn; now != index; now = turn) {
+      turn.wait(now);
+    }
+    if (!error && !failed) {
+      attempt(finish);
+    }
+    failed = failed || error;
+    ++turn;
+    turn.notify_all();
+    if (error) {
+      std::rethrow_exception(error);
+    }
+  });
+}
+
 }  // namespace heliocast

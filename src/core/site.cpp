@@ -16,14 +16,19 @@ double distance_km(const Site& one, const Site& other) {
   return 2 * kEarthRadiusKm * std::asin(std::sqrt(std::min(central, 1.0)));
 }
 
-bool same_place(const Site& one, const Site& other) {
-  constexpr double kSamePlaceKm = 30;
-  return distance_km(one, other) <= kSamePlaceKm;
-}
+bool same_place(const Site& one, const Site& other) { return distance_km(one, other) <= kSamePlaceKm; }
 
 Time mean_solar_time(const Site& site, Time time) {
   constexpr double kSecondsPerDegree = 240;
   return time + Seconds{std::lround(site.longitude * kSecondsPerDegree)};
+}
+
+std::chrono::sys_days solar_date(const Site& site, Time time) {
+  return std::chrono::floor<std::chrono::days>(mean_solar_time(site, time));
+}
+
+Seconds solar_time_of_day(const Site& site, Time time) {
+  return mean_solar_time(site, time) - solar_date(site, time);
 }
 
 }  // namespace heliocast

@@ -9,6 +9,20 @@
 
 namespace heliocast {
 
+namespace {
+
+Column slice_column(const Column& column, std::ptrdiff_t first, std::size_t count) {
+  Column part{std::vector<float>(count, kMissing), std::vector<Flag>(count)};
+  const std::ptrdiff_t end = std::min(first + static_cast<std::ptrdiff_t>(count), std::ssize(column.values));
+  for (std::ptrdiff_t row = std::max<std::ptrdiff_t>(first, 0); row < end; ++row) {
+    part.values[row - first] = column.values[row];
+    part.flags[row - first] = column.flags[row];
+  }
+  return part;
+}
+
+}  // namespace
+
 const Column* TimeSeries::find(std::string_view name) const {
   const auto found = columns.find(name);
   return found == columns.end() ? nullptr : &found->second;
@@ -20,23 +34,23 @@ void TimeSeries::set(std::string_view name, std::vector<float> values) {
 }
 
 TimeSeries TimeSeries::slice(std::ptrdiff_t first, std::size_t count) const {
-  TimeSeries part{site, {grid.start + grid.step * first, grid.step, count}, {}};
-  const std::ptrdiff_t begin = std::max<std::ptrdiff_t>(first, 0);
-  const std::ptrdiff_t end = std::min<std::ptrdiff_t>(first + static_cast<std::ptrdiff_t>(count), grid.size);
+  TimeSeries part = observed_slice(first, count);
   for (const auto& [name, column] : columns) {
-    part.set(name, std::vector<float>(count, kMissing));
-    Column& copy = part.columns[name];
-    for (std::ptrdiff_t row = begin; row < end; ++row) {
-      copy.values[row - first] = column.values[row];
-      copy.flags[row - first] = column.flags[row];
+    if (name != target) {
+      part.columns[name] = slice_column(column, first, count);
     }
   }
   return part;
 }
 
+TimeSeries TimeSeries::observed_slice(std::ptrdiff_t first, std::size_t count) const {
+  TimeSeries part{site, {grid.start + grid.step * first, grid.step, count}, {}, target};
+  part.columns[std::string(target)] = slice_column(observed(), first, count);
+  return part;
+}
+
 std::vector<RowRange> solar_days(const Site& site, const Grid& grid) {
-  const Time local = mean_solar_time(site, grid.start);
-  Time midnight = grid.start - (local - std::chrono::floor<std::chrono::days>(local));
+  Time midnight = grid.start - solar_time_of_day(site, grid.start);
   std::vector<RowRange> days;
   for (std::size_t first = 0; first < grid.size; first = days.back().end) {
     midnight += kDay;

@@ -10,7 +10,7 @@
 
 #include "heliocast/core/error.h"
 #include "heliocast/core/text.h"
-#include "heliocast/features/catalogue.h"
+#include "heliocast/dataset/catalogue.h"
 #include "model/keys.h"
 
 namespace heliocast::model {
@@ -127,27 +127,27 @@ void read_timing(Config& config, const Json& json) {
 
 void read_learners(Config& config, const Json& json) {
   std::vector<std::string_view> kinds{"blend", "network", "trees", "linear"};
-  kinds.insert(kinds.end(), forecast::kReferenceNames.begin(), forecast::kReferenceNames.end());
+  kinds.insert(kinds.end(), kReferenceNames.begin(), kReferenceNames.end());
   const auto index = Key(json, "model").choice<std::size_t>(kinds);
   const std::string_view kind = kinds[index];
   const int networks = Key(json, "networks").number(1, 32);
   config.networks = kind == "blend" ? networks : static_cast<int>(kind == "network");
   config.with_trees = kind == "blend" || kind == "trees";
   config.with_linear = kind == "linear";
-  if (const std::size_t learners = kinds.size() - forecast::kReferenceNames.size(); index >= learners) {
-    config.reference = static_cast<forecast::Reference>(index - learners);
+  if (const std::size_t learners = kinds.size() - kReferenceNames.size(); index >= learners) {
+    config.reference = static_cast<Reference>(index - learners);
   }
 }
 
-features::FeatureOptions read_features(const Json& json, std::size_t leads) {
+dataset::FeatureOptions read_features(const Json& json, std::size_t leads) {
   const auto key = [&](const std::string& name) { return Key(json, "features." + name); };
-  features::FeatureOptions options{
+  dataset::FeatureOptions options{
       .leads = leads,
       .physics = Key(json, "physics").flag(),
       .window = key("window").number<std::size_t>(1, kMaxRows),
       .max_gap = key("max_gap").duration(),
-      .clear_sky = key("clear_sky").choice<features::ClearSkyModel>({"ineichen", "paper"}),
-      .target = key("target").choice<features::Target>({"clear_sky_index", "ghi"}),
+      .clear_sky = key("clear_sky").choice<dataset::ClearSkyModel>({"ineichen", "paper"}),
+      .target = key("target").choice<dataset::TargetScale>({"clear_sky_index", "ghi"}),
       .logarithms = key("logarithms").flag(),
       .night_mask = key("night_mask").flag(),
       .from_last_value = key("from_last_value").flag(),
@@ -158,14 +158,14 @@ features::FeatureOptions read_features(const Json& json, std::size_t leads) {
       .known_columns = key("known_columns").names(),
       .remove = key("remove").names()};
   key("max_gap").require(options.max_gap <= 12 * kHour, "at most 12h");
-  features::select_features(options);  // Checks the names.
+  dataset::select_features(options);  // Checks the names.
   return options;
 }
 
-nn::NetworkOptions read_network(const Json& json) {
+NetworkOptions read_network(const Json& json) {
   const auto key = [&](const std::string& name) { return Key(json, "network." + name); };
-  const nn::NetworkOptions options{
-      .architecture = key("architecture").choice<nn::Architecture>({"bilstm", "transformer"}),
+  const NetworkOptions options{
+      .architecture = key("architecture").choice<Architecture>({"bilstm", "transformer"}),
       .filters = key("filters").number(0, kMaxWidth),
       .kernel = key("kernel").number(1, 25),
       .units = key("units").number(1, kMaxWidth),
@@ -174,24 +174,24 @@ nn::NetworkOptions read_network(const Json& json) {
       .dropout = static_cast<float>(key("dropout").number(0.0, 0.95)),
       .attention = key("attention").flag(),
       .heads = key("heads").number(1, 64),
-      .pooling = key("pooling").choice<nn::Pooling>({"mean", "last"}),
+      .pooling = key("pooling").choice<Pooling>({"mean", "last"}),
       .residual = key("residual").flag(),
       .blocks = key("blocks").number(1, 12),
       .float32 = key("precision").choice<bool>({"auto", "fp32"})};
-  const bool transformer = options.architecture == nn::Architecture::kTransformer;
+  const bool transformer = options.architecture == Architecture::kTransformer;
   const std::int64_t width = transformer ? options.units : 2 * options.units;
   key("heads").require(width % options.heads == 0 || !(transformer || options.attention),
                        fmt::format("a divisor of the attention layer's width, {}", width));
   return options;
 }
 
-nn::TrainingOptions read_training(const Json& json) {
+TrainingOptions read_training(const Json& json) {
   const auto key = [&](const std::string& name) { return Key(json, "training." + name); };
   return {.epochs = key("epochs").number(1, 100000),
           .patience = key("patience").number(1, 100000),
           .batch = key("batch").number(1, 16384),
           .learning_rate = key("learning_rate").number(1e-8, 1e30),
-          .schedule = key("schedule").choice<nn::Schedule>({"constant", "one_cycle"}),
+          .schedule = key("schedule").choice<Schedule>({"constant", "one_cycle"}),
           .l2 = key("l2").number(0.0, 1.0),
           .weight_decay = key("weight_decay").number(0.0, 100.0),
           .first_lead_weight = static_cast<float>(key("first_lead_weight").number(0.01, 1e4))};
@@ -230,7 +230,7 @@ Config::Config(const Json& overrides, std::string_view source) {
   }
 }
 
-data::ReadOptions Config::read_options() const {
+io::ReadOptions Config::read_options() const {
   return {.step = step, .extra_columns = features.known_columns};
 }
 

@@ -8,6 +8,7 @@
 
 #include "heliocast/core/error.h"
 #include "heliocast/core/text.h"
+#include "heliocast/io/text.h"
 #include "heliocast/model/config.h"
 #include "model/keys.h"
 
@@ -89,7 +90,7 @@ Json read_config(const std::string& name_or_path) {
     throw InputError("{}: is neither a file nor a built-in config; those are {}", name_or_path,
                      fmt::join(names, ", "));
   }
-  Json config = read_json(name_or_path);
+  Json config = io::read_json(name_or_path);
   if (!config.is_object()) {
     throw InputError("{}: a config is a JSON object, such as {{\"leads\": 6}}", name_or_path);
   }

@@ -7,125 +7,145 @@
 #include <numeric>
 #include <set>
 
-#include "heliocast/nn/network.h"
+#include "heliocast/core/parallel.h"
+#include "heliocast/model/every_window.h"
 
 namespace heliocast::model {
 namespace {
 
-using features::Matrix;
-using features::WindowSet;
+using dataset::Batch;
+using dataset::WindowSet;
 
 constexpr std::size_t kMostWindows = 2000;
 constexpr std::string_view kBaseFeature = "recent_level";  // It is also what a forecast starts from.
 
-/// A sample of the windows, copied so that they share no row and each can be changed alone.
-WindowSet separate(const WindowSet& windows) {
+/// An even sample of the issues whose first lead can be scored.
+std::vector<dataset::IssueLead> sample_of(const WindowSet& windows) {
   std::vector<std::size_t> issues;
   std::ranges::copy_if(windows.issues, std::back_inserter(issues), [&](std::size_t issue) {
     return windows.intervals[issue + 1].daytime && !std::isnan(windows.intervals[issue + 1].truth);
   });
-  WindowSet copy(windows.layout, {.leads = windows.leads, .window = windows.window});
-  const std::size_t count = std::min(issues.size(), kMostWindows);
-  for (std::size_t index = 0; index < count; ++index) {
-    const std::size_t issue = issues[index * issues.size() / count];
-    copy.issues.push_back(copy.intervals.size() + windows.window - 1);
-    for (std::size_t row = issue + 1 - windows.window; row <= issue + windows.leads; ++row) {
-      copy.intervals.push_back(windows.intervals[row]);
-      for (const auto matrix :
-           {&WindowSet::history, &WindowSet::ahead, &WindowSet::context, &WindowSet::present}) {
-        std::ranges::copy((windows.*matrix)[row], std::back_inserter((copy.*matrix).values));
-      }
-    }
+  std::vector<std::size_t> kept(std::min(issues.size(), kMostWindows));
+  for (std::size_t index = 0; index < kept.size(); ++index) {
+    kept[index] = issues[index * issues.size() / kept.size()];
   }
-  return copy;
+  return dataset::first_leads(kept);
 }
 
-/// Gives each window the values of another.
+/// The RMSE of a sample when each window takes some inputs from another window.
 class Shuffle {
  public:
-  explicit Shuffle(const WindowSet& windows) : from_(windows), donors_(windows.issues) {
+  Shuffle(const Blend& blend, const WindowSet& windows, std::span<const dataset::IssueLead> pairs)
+      : blend_(blend), sample_(windows, pairs), donors_(pairs.size()) {
+    std::iota(donors_.begin(), donors_.end(), 0);
     std::ranges::shuffle(donors_, std::mt19937_64(1));
   }
 
-  [[nodiscard]] WindowSet feature(std::string_view name) const {
-    WindowSet to = from_;
-    const auto columns = [&](Matrix WindowSet::* matrix, const std::vector<features::Input>& inputs,
-                             std::ptrdiff_t first, std::ptrdiff_t last) {
-      for (std::size_t column = 0; column < inputs.size(); ++column) {
-        for (std::ptrdiff_t offset = first; offset <= last && inputs[column].name == name; ++offset) {
-          move(to, matrix, offset, column);
-        }
+  /// Shuffles the feature `name` wherever it is read, and all the inputs of the row at `lag`.
+  [[nodiscard]] double rmse(std::string_view name, std::optional<std::size_t> lag = {}) const {
+    const auto parts = dataset::batches_of(sample_.pairs, blend_.parts()[0].members[0]->batch_windows(1));
+    std::vector<float> errors(donors_.size());
+    parallel_for(parts.size(), [&](std::size_t part) {
+      const std::size_t first = parts[part].data() - sample_.pairs.data();
+      Batch batch(*sample_.windows, parts[part]);
+      std::vector<std::vector<float>> histories(batch.pairs.size());
+      for (std::size_t window = 0; window < batch.pairs.size(); ++window) {
+        histories[window] = mixed_history(first + window, name, lag);
+        batch.history[window] = histories[window].data();
+        take_others(batch, window, donors_[first + window], name);
       }
-    };
-    columns(&WindowSet::history, from_.layout.history, 1 - static_cast<std::ptrdiff_t>(from_.window), 0);
-    columns(&WindowSet::ahead, from_.layout.ahead, 1, 1);
-    columns(&WindowSet::context, from_.layout.context, 0, 0);
-    for (std::size_t index = 0; name == kBaseFeature && index < donors_.size(); ++index) {
-      to.intervals[to.issues[index]].base = from_.intervals[donors_[index]].base;
-    }
-    return to;
-  }
-
-  /// By day the level that a forecast starts from is the last row's, so it goes with lag 0.
-  [[nodiscard]] WindowSet lag(std::ptrdiff_t lag) const {
-    WindowSet to = lag == 0 ? feature(kBaseFeature) : from_;
-    for (std::size_t column = 0; column < from_.history.columns; ++column) {
-      move(to, &WindowSet::history, -lag, column);
-    }
-    return to;
+      std::ranges::copy(blend_.errors(batch), &errors[first]);
+    });
+    return rmse_of(errors);
   }
 
  private:
-  void move(WindowSet& to, Matrix WindowSet::* matrix, std::ptrdiff_t offset, std::size_t column) const {
-    const Matrix& source = from_.*matrix;
-    for (std::size_t index = 0; index < donors_.size(); ++index) {
-      (to.*matrix).values[(to.issues[index] + offset) * source.columns + column] =
-          source[donors_[index] + offset][column];
+  [[nodiscard]] std::vector<float> mixed_history(std::size_t window, std::string_view name,
+                                                 std::optional<std::size_t> lag) const {
+    const std::vector<dataset::Input>& inputs = sample_.windows->layout.history;
+    const std::size_t rows = sample_.windows->window;
+    std::vector<float> values(rows * inputs.size());
+    for (std::size_t column = 0; column < inputs.size(); ++column) {
+      const bool whole_column = inputs[column].name == name;
+      for (std::size_t row = 0; row < rows; ++row) {
+        const std::size_t from = whole_column || lag == rows - 1 - row ? donors_[window] : window;
+        values[row * inputs.size() + column] = sample_.history[from][row * inputs.size() + column];
+      }
+    }
+    return values;
+  }
+
+  void take_others(Batch& batch, std::size_t window, std::size_t donor, std::string_view name) const {
+    const dataset::InputLayout& layout = sample_.windows->layout;
+    for (const auto& [matrix, inputs] :
+         {std::pair{&Batch::ahead, &layout.ahead}, {&Batch::context, &layout.context}}) {
+      for (std::size_t column = 0; column < inputs->size(); ++column) {
+        if ((*inputs)[column].name == name) {
+          (batch.*matrix).values[window * inputs->size() + column] = (sample_.*matrix)[donor][column];
+        }
+      }
+    }
+    if (name == kBaseFeature) {
+      batch.bases[window] = sample_.bases[donor];
     }
   }
 
-  const WindowSet& from_;
+  const Blend& blend_;
+  Batch sample_;
   std::vector<std::size_t> donors_;
 };
 
 }  // namespace
 
-Importance permutation_importance(const forecast::Blend& blend, const WindowSet& windows) {
-  const WindowSet sample = separate(windows);
-  if (sample.issues.empty()) {
+Importance permutation_importance(const Blend& blend, const WindowSet& windows) {
+  const std::vector<dataset::IssueLead> pairs = sample_of(windows);
+  if (pairs.empty()) {
     return {};
   }
-  const auto rmse = [&](const WindowSet& set) { return blend.first_lead_rmse(set, set.issues); };
-  Importance importance{sample.issues.size(), rmse(sample), {}, {}};
-  const Shuffle shuffle(sample);
+  const Shuffle shuffle(blend, windows, pairs);
+  Importance importance{pairs.size(), shuffle.rmse(""), {}, {}};
   std::set<std::string> names;
-  for (const auto* inputs : {&sample.layout.history, &sample.layout.ahead, &sample.layout.context}) {
-    std::ranges::transform(*inputs, std::inserter(names, names.end()), &features::Input::name);
+  for (const auto* inputs : {&windows.layout.history, &windows.layout.ahead, &windows.layout.context}) {
+    std::ranges::transform(*inputs, std::inserter(names, names.end()), &dataset::Input::name);
   }
   for (const std::string& name : names) {
-    importance.by_feature.push_back({name, rmse(shuffle.feature(name)) - importance.rmse});
+    importance.by_feature.push_back({name, shuffle.rmse(name) - importance.rmse});
   }
   std::ranges::stable_sort(importance.by_feature, std::greater(), &Importance::Rise::rmse);
-  for (std::size_t lag = 0; lag < sample.window; ++lag) {
-    importance.by_lag.push_back(rmse(shuffle.lag(static_cast<std::ptrdiff_t>(lag))) - importance.rmse);
+  for (std::size_t lag = 0; lag < windows.window; ++lag) {
+    // By day the level that a forecast starts from is the last row's, so it goes with lag 0.
+    importance.by_lag.push_back(shuffle.rmse(lag == 0 ? kBaseFeature : "", lag) - importance.rmse);
   }
   return importance;
 }
 
-const nn::Network* first_network(const Predictor& predictor) {
-  const forecast::Blend* blend = predictor.blend();
-  return blend == nullptr ? nullptr : dynamic_cast<const nn::Network*>(blend->parts()[0].members[0].get());
+const Blend* blend_of(const Predictor& predictor) {
+  return dynamic_cast<const Blend*>(&predictor.forecaster());
+}
+
+const Network* first_network(const Predictor& predictor) {
+  const Blend* blend = blend_of(predictor);
+  return blend == nullptr ? nullptr : dynamic_cast<const Network*>(blend->parts()[0].members[0].get());
 }
 
 std::vector<float> attention_map(const Model& model, const TimeSeries& series, Period period) {
-  if (!model.config.network.attention &&
-      model.config.network.architecture != nn::Architecture::kTransformer) {
+  const Predictor predictor(model);
+  const Network* network = first_network(predictor);
+  if (network == nullptr ||
+      (!model.config.network.attention && model.config.network.architecture != Architecture::kTransformer)) {
     return {};
   }
-  const Predictor predictor(model, forecast::Device::kCpu);
-  const nn::Network* network = first_network(predictor);
-  const WindowSet windows = predictor.first_leads_in(series, period);
-  return network == nullptr ? std::vector<float>() : network->attention_map(windows, windows.issues);
+  const WindowSet windows = EveryWindow(predictor, series, period).first_leads();
+  const std::vector<dataset::IssueLead> pairs = dataset::first_leads(windows.issues);
+  std::vector<double> sums(pairs.empty() ? 0 : windows.window * windows.window);
+  for (const auto part : dataset::batches_of(pairs, network->batch_windows(1))) {
+    const Array weights = network->attention({windows, part});
+    for (std::size_t index = 0; index < weights.values.size(); ++index) {
+      sums[index % sums.size()] +=
+          weights.values[index] / static_cast<double>(weights.shape[1] * pairs.size());
+    }
+  }
+  return {sums.begin(), sums.end()};
 }
 
 }  // namespace heliocast::model

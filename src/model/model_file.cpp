@@ -8,13 +8,13 @@
 #include "heliocast/core/error.h"
 #include "heliocast/core/text.h"
 #include "heliocast/core/version.h"
-#include "heliocast/forecast/array_file.h"
-#include "heliocast/model/predictor.h"
+#include "heliocast/model/array_file.h"
+#include "heliocast/model/members.h"
 
 namespace heliocast::model {
 namespace {
 
-using features::Input;
+using dataset::Input;
 
 constexpr const char* kNoonsArray = "sites/noons";
 
@@ -47,33 +47,35 @@ std::vector<Input> read_inputs(const Json& list, std::size_t sensors) {
   return inputs;
 }
 
-Json layout_json(const features::Layout& layout) {
+Json layout_json(const dataset::InputLayout& layout) {
   return {{"history", inputs_json(layout.history)},
           {"ahead", inputs_json(layout.ahead)},
           {"context", inputs_json(layout.context)},
           {"sensors", layout.sensors},
-          {"ghi_low", layout.ghi_low},
-          {"ghi_high", layout.ghi_high}};
+          {"ghi_low", layout.target_low},
+          {"ghi_high", layout.target_high},
+          {"target", layout.target}};
 }
 
-features::Layout read_layout(const Json& json) {
+dataset::InputLayout read_layout(const Json& json) {
   const std::size_t sensors = json.at("sensors");
-  const features::Layout layout{read_inputs(json.at("history"), sensors),
-                                read_inputs(json.at("ahead"), sensors),
-                                read_inputs(json.at("context"), 0),
-                                sensors,
-                                json.at("ghi_low"),
-                                json.at("ghi_high")};
+  const dataset::InputLayout layout{read_inputs(json.at("history"), sensors),
+                                    read_inputs(json.at("ahead"), sensors),
+                                    read_inputs(json.at("context"), 0),
+                                    sensors,
+                                    json.at("ghi_low"),
+                                    json.at("ghi_high"),
+                                    dataset::find_target(json.value("target", "ghi")).quantity};
   require(sensors < layout.history.size() &&
               sensors == std::ranges::max(layout.history, {}, &Input::sensor).sensor,
           "the number of sensors is");
-  require(-1e4 < layout.ghi_low && layout.ghi_low < layout.ghi_high && layout.ghi_high < 1e4,
+  require(-1e4 < layout.target_low && layout.target_low < layout.target_high && layout.target_high < 1e4,
           "the target's scaler is");
   return layout;
 }
 
 Json site_json(const SiteProfile& profile) {
-  const data::ReadSettings& settings = profile.settings;
+  const io::ReadSettings& settings = profile.settings;
   Json trained = Json::array();
   for (const Period period : profile.trained) {
     trained.push_back({period.from.time_since_epoch().count(), period.until.time_since_epoch().count()});
@@ -83,27 +85,27 @@ Json site_json(const SiteProfile& profile) {
           {"longitude", profile.site.longitude},
           {"elevation", profile.site.elevation},
           {"tz", settings.zone ? Json(*settings.zone) : Json()},
-          {"label", settings.label ? Json(data::label_name(*settings.label)) : Json()},
+          {"label", settings.label ? Json(label_name(*settings.label)) : Json()},
           {"headers", settings.headers},
           {"units", settings.units},
           {"trained", trained},
           {"first_noon", profile.noons.first.time_since_epoch().count()},
-          {"noons", profile.noons.ghi.size()},
+          {"noons", profile.noons.values.size()},
           {"darkest_day", profile.darkest_day},
-          {"turbidity", profile.turbidity.monthly},
-          {"mean_index", profile.climate.mean_index},
-          {"correlations", profile.climate.correlations},
-          {"hourly_quantiles", profile.climate.hourly_quantiles}};
+          {"turbidity", profile.calibration.turbidity.monthly},
+          {"mean_index", profile.calibration.climate.mean_index},
+          {"correlations", profile.calibration.climate.correlations},
+          {"hourly_quantiles", profile.calibration.climate.hourly_quantiles}};
 }
 
-data::ReadSettings read_settings(const Json& json, const Site& site) {
-  data::ReadSettings settings{site.latitude,      site.longitude,  site.elevation, {}, {},
-                              json.at("headers"), json.at("units")};
+io::ReadSettings read_settings(const Json& json, const Site& site) {
+  io::ReadSettings settings{site.latitude,      site.longitude,  site.elevation, {}, {},
+                            json.at("headers"), json.at("units")};
   if (!json.at("tz").is_null()) {
     settings.zone = json["tz"];
   }
   if (!json.at("label").is_null()) {
-    settings.label = data::parse_label(json["label"].get<std::string>());
+    settings.label = parse_label(json["label"].get<std::string>());
   }
   return settings;
 }
@@ -124,12 +126,12 @@ Json upgrade_site(Json json) {
 /// Takes the site's readings from the front of `noons`.
 SiteProfile read_site(const Json& json, const Config& config, std::span<const float>& noons) {
   const Site site{json.at("name"), json.at("latitude"), json.at("longitude"), json.at("elevation")};
-  SiteProfile profile{site,
-                      read_settings(json, site),
-                      {json.at("turbidity")},
-                      {json.at("mean_index"), json.at("correlations"), json.at("hourly_quantiles")},
-                      {},
-                      json.at("darkest_day")};
+  SiteProfile profile{
+      site,
+      read_settings(json, site),
+      {{json.at("turbidity")}, {json.at("mean_index"), json.at("correlations"), json.at("hourly_quantiles")}},
+      {},
+      json.at("darkest_day")};
   for (const Json& span : json.at("trained")) {
     const Period period{read_time(span.at(0)), read_time(span.at(1))};
     require(period.from < period.until &&
@@ -145,19 +147,19 @@ SiteProfile read_site(const Json& json, const Config& config, std::span<const fl
   const auto within = [](const auto& values, double low, double high) {
     return std::ranges::all_of(values, [&](double value) { return value >= low && value <= high; });
   };
-  const forecast::Climate& climate = profile.climate;
+  const Climate& climate = profile.calibration.climate;
   require(std::abs(site.latitude) <= 90 && std::abs(site.longitude) <= 360 && std::abs(site.elevation) <= 1e4,
           "a site is");
-  require(within(profile.turbidity.monthly, 0, 100), "a turbidity is");
+  require(within(profile.calibration.turbidity.monthly, 0, 100), "a turbidity is");
   require(climate.correlations.size() == config.leads + kDay / config.step &&
               within(climate.correlations, -2, 2) &&
-              climate.hourly_quantiles.size() == forecast::kHoursOfDay * config.levels.size() &&
+              climate.hourly_quantiles.size() == kHoursOfDay * config.levels.size() &&
               within(climate.hourly_quantiles, 0, 1e3) && std::abs(climate.mean_index) < 1e3,
           "a reference forecast's constants are");
   return profile;
 }
 
-Model read_model(forecast::ArrayFile file) {
+Model read_model(ArrayFile file) {
   const auto entry = [&](const char* key) { return parse_json(file.metadata[key], key); };
   Model model{Config(entry("config"), "config"), read_layout(entry("inputs")), {}, std::move(file.arrays)};
   const bool is_format_1 = file.metadata["format_version"] == "1";
@@ -167,7 +169,9 @@ Model read_model(forecast::ArrayFile file) {
   }
   model.arrays.erase(kNoonsArray);
   require(!model.sites.empty(), "the number of sites is");
-  const Predictor checks_the_arrays(model, forecast::Device::kCpu);
+  if (!model.config.reference) {
+    load_blend(model);  // It checks the arrays.
+  }
   return model;
 }
 
@@ -178,24 +182,24 @@ std::string serialize(const Model& model) {
     return json.dump(-1, ' ', false, Json::error_handler_t::replace);
   };
   Json sites = Json::array();
-  forecast::Arrays arrays = model.arrays;
-  forecast::Array& noons = arrays[kNoonsArray];
+  Arrays arrays = model.arrays;
+  Array& noons = arrays[kNoonsArray];
   for (const SiteProfile& site : model.sites) {
     sites.push_back(site_json(site));
-    noons.values.insert(noons.values.end(), site.noons.ghi.begin(), site.noons.ghi.end());
+    noons.values.insert(noons.values.end(), site.noons.values.begin(), site.noons.values.end());
   }
   noons.shape = {std::ssize(noons.values)};
-  return forecast::encode({{{"written_by", fmt::format("heliocast {}", version())},
-                            {"config", model.config.text},
-                            {"inputs", text(layout_json(model.layout))},
-                            {"sites", text(sites)}},
-                           std::move(arrays)});
+  return encode({{{"written_by", fmt::format("heliocast {}", version())},
+                  {"config", model.config.text},
+                  {"inputs", text(layout_json(model.layout))},
+                  {"sites", text(sites)}},
+                 std::move(arrays)});
 }
 
 Model deserialize(std::string_view bytes, std::string_view source) {
-  forecast::ArrayFile file;
+  ArrayFile file;
   try {
-    file = forecast::decode(bytes);
+    file = decode(bytes);
   } catch (const InputError& error) {
     throw InputError("{}: {}", source, error.what());
   }
@@ -212,7 +216,7 @@ Model deserialize(std::string_view bytes, std::string_view source) {
 }
 
 Model load_model(const std::filesystem::path& path) {
-  return deserialize(read_bytes(path, forecast::kMaxArrayFileBytes), path.string());
+  return deserialize(read_bytes(path, kMaxArrayFileBytes), path.string());
 }
 
 }  // namespace heliocast::model

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <ranges>
 
-#include "heliocast/forecast/references.h"
+#include "heliocast/model/forecasters/references.h"
 
 namespace heliocast::model {
 
@@ -16,32 +16,36 @@ Period reference_period(const TimeSeries& series, Period scored) {
   const auto has_reading = [&](RowRange day) {
     return day.end <= first &&
            std::ranges::any_of(std::views::iota(day.first, day.end),
-                               [&](std::size_t row) { return series.ghi().truth(row) > 0; });
+                               [&](std::size_t row) { return series.observed().truth(row) > 0; });
   };
   const bool enough = std::ranges::count_if(solar_days(series.site, grid), has_reading) >= kSeason / kDay;
   return {grid.start, grid.time(enough ? first : grid.rows_before(scored.until))};
 }
 
-void add_references(Hindcast& table, const TimeSeries& series, Period scored, std::size_t leads,
-                    const std::vector<double>& levels) {
-  using forecast::Reference;
-  const Grid& grid = table.grid;
-  const Period fit = reference_period(series, scored);
-  const features::Frame frame(series.slice((grid.start - series.grid.start) / grid.step, grid.size),
-                              features::fit_turbidity(series, fit), {.leads = leads, .max_gap = 3 * kHour});
-  table.zenith = frame.sun.zenith;
-  table.clear_sky = frame.clear_sky.ghi;
-  table.observed.assign(grid.size, kMissing);
-  for (std::size_t row = grid.rows_before(scored.from); row < grid.rows_before(scored.until); ++row) {
-    table.observed[row] = frame.series.ghi().truth(row);
+SiteReferences::SiteReferences(const TimeSeries& series, Period scored, std::size_t leads,
+                               std::vector<double> levels)
+    : series_(series),
+      scored_(scored),
+      leads_(leads),
+      levels_(std::move(levels)),
+      calibration_(calibrate_site(series, reference_period(series, scored), leads, levels_)) {}
+
+void SiteReferences::add_to(ForecastBlock& block) const {
+  const Grid& grid = block.grid;
+  const dataset::Frame frame(series_.observed_slice((grid.start - series_.grid.start) / grid.step, grid.size),
+                             calibration_.turbidity, {.leads = leads_, .max_gap = 3 * kHour});
+  block.zenith = frame.sun.zenith;
+  block.clear_sky = frame.target->clear_sky(frame);
+  block.observed.assign(grid.size, kMissing);
+  for (std::size_t row = grid.rows_before(scored_.from); row < grid.rows_before(scored_.until); ++row) {
+    block.observed[row] = frame.series.observed().truth(row);
   }
-  const forecast::Climate climate = forecast::fit_climate(frame, fit, levels);
   for (const Reference reference :
        {Reference::kPersistence, Reference::kSmartPersistence, Reference::kClimatology, Reference::kCliper}) {
-    table.forecasts.push_back(forecast::reference_forecasts(reference, frame, climate, table.issues));
+    block.forecasts.push_back(reference_forecasts(reference, frame, calibration_.climate, block.issues));
   }
-  if (!levels.empty()) {
-    table.forecasts.push_back(forecast::ch_peen(frame, climate, table.issues, levels));
+  if (!levels_.empty()) {
+    block.forecasts.push_back(ch_peen(frame, calibration_.climate, block.issues, levels_));
   }
 }
 

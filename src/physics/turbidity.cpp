@@ -75,8 +75,7 @@ std::array<std::vector<double>, 12> clear_days(const Site& site, const Grid& gri
   for (std::size_t row = 0; row < grid.size; row += stride) {
     const Implied after = at(row + stride);
     if (steady(before, now, after)) {
-      spells[std::chrono::floor<std::chrono::days>(mean_solar_time(site, grid.middle(row)))].push_back(
-          now.turbidity);
+      spells[solar_date(site, grid.middle(row))].push_back(now.turbidity);
     }
     before = std::exchange(now, after);
   }

@@ -12,7 +12,7 @@ namespace heliocast::report {
 /// The class of assets/report.css that colours a verdict.
 std::string_view verdict_style(verify::Verdict verdict);
 
-std::string difference_figure(const verify::Findings& findings, verify::Rows rows);
+std::string difference_figure(const verify::Findings& findings, verify::ScoredHours rows);
 std::string seed_figure(const verify::Findings& findings);
 std::string size_figure(const verify::Findings& findings);
 std::string learning_figures(const verify::Findings& findings);

@@ -14,8 +14,8 @@ namespace heliocast::report {
 namespace {
 
 using verify::Evaluation;
-using verify::Rows;
 using verify::Score;
+using verify::ScoredHours;
 
 // What keeps a page small for thousands of sites.
 constexpr std::size_t kMostSentences = 12;
@@ -70,7 +70,7 @@ Table decomposition_table(const verify::Diagnostics& diagnostics) {
   return parts;
 }
 
-std::string diagnostic_sections(std::span<const Hindcast> sites) {
+std::string diagnostic_sections(std::span<const ForecastBlock> sites) {
   const verify::Diagnostics found = verify::diagnose(sites);
   if (found.n == 0) {
     return "";
@@ -127,7 +127,7 @@ std::string overall_tables(const Evaluation& overall) {
 std::vector<Score> site_scores(const Evaluation& evaluation, const std::string& pooled) {
   std::vector<Score> scores;
   for (const Score& score : evaluation.scores) {
-    if (score.rows == Rows::kDay && score.site != pooled &&
+    if (score.rows == ScoredHours::kDay && score.site != pooled &&
         (scores.empty() || scores.back().site != score.site)) {
       scores.push_back(score);
     }
@@ -176,7 +176,7 @@ std::string scope(const verify::Study& study) {
 std::string site_findings(std::span<const verify::Findings> sites) {
   std::string tables;
   for (const verify::Findings& site : sites.first(std::min(sites.size(), kMostSites))) {
-    tables += table(arm_table(site)) + table(comparison_table(site, Rows::kDay));
+    tables += table(arm_table(site)) + table(comparison_table(site, ScoredHours::kDay));
   }
   return folded(sites_summary(sites.size()), tables);
 }
@@ -187,7 +187,7 @@ std::string evaluation_page(const Evaluation& evaluation, const Exhibits& exhibi
   const std::string pooled = evaluation.scores.empty() ? "" : evaluation.scores.back().site;
   const Evaluation overall = only(evaluation, {pooled});
   std::vector<Score> daytime = overall.scores;
-  std::erase_if(daytime, [](const Score& score) { return score.rows != Rows::kDay; });
+  std::erase_if(daytime, [](const Score& score) { return score.rows != ScoredHours::kDay; });
   const std::string verdict = daytime.empty() ? "There is no daylight to score." : answers(overall).front();
   return page(
       "Forecast evaluation",
@@ -203,9 +203,11 @@ std::string study_page(const verify::Study& study, const Exhibits& exhibits) {
   return page(
       "Study: " + study.name,
       verdicts(all) + notes(study.notes) + element("p", scope(study)) +
-          section("Differences", "",
-                  figures(difference_figure(all, Rows::kDay) + difference_figure(all, Rows::kAll)) +
-                      table(comparison_table(all, Rows::kDay)) + table(comparison_table(all, Rows::kAll))) +
+          section(
+              "Differences", "",
+              figures(difference_figure(all, ScoredHours::kDay) + difference_figure(all, ScoredHours::kAll)) +
+                  table(comparison_table(all, ScoredHours::kDay)) +
+                  table(comparison_table(all, ScoredHours::kAll))) +
           section("Arms", "", figures(seed_figure(all) + size_figure(all)) + table(arm_table(all))) +
           section("Sites", "", site_findings(study.sites)) +
           section("Learning curves",

@@ -23,7 +23,7 @@ constexpr std::size_t kMostSites = 12;
 /// Undefined if the study has no CLIPER.
 double cliper_rmse(const Findings& findings) {
   const auto found =
-      std::ranges::find(findings.references, verify::kSkillReference, &verify::Reference::name);
+      std::ranges::find(findings.references, verify::kSkillReference, &verify::ReferenceScore::name);
   return found == findings.references.end() ? verify::kUndefined : found->rmse;
 }
 
@@ -31,7 +31,7 @@ Extent rmse_extent(const Findings& findings) {
   Extent extent;
   extent.add(cliper_rmse(findings));
   for (const Arm& arm : findings.arms) {
-    std::ranges::for_each(arm.runs, [&](const verify::Run& run) { extent.add(run.rmse); });
+    std::ranges::for_each(arm.runs, [&](const verify::SeedRun& run) { extent.add(run.rmse); });
     extent.add({{arm.rmse.mean - arm.rmse.deviation, arm.rmse.mean + arm.rmse.deviation}});
   }
   return extent;
@@ -49,7 +49,7 @@ std::string learning_figure(const Arm& arm) {
   const auto runs = std::span(arm.runs).first(std::min(arm.runs.size(), kMostCurves));
   Extent epochs{1, 0};
   Extent errors;
-  for (const verify::Run& run : runs) {
+  for (const verify::SeedRun& run : runs) {
     epochs.high = std::max<double>(epochs.high, run.curve.validation.size());
     errors.add(run.curve.training);
     errors.add(run.curve.validation);
@@ -58,7 +58,7 @@ std::string learning_figure(const Arm& arm) {
     return "";
   }
   Chart chart(count_axis("epoch", epochs), linear_axis("RMSE, W/m²", errors));
-  for (const verify::Run& run : runs) {
+  for (const verify::SeedRun& run : runs) {
     chart.line(by_epoch(run.curve.training), "muted thin");
     chart.line(by_epoch(run.curve.validation), "c0 thin");
   }
@@ -94,8 +94,8 @@ std::string_view verdict_style(Verdict verdict) {
   return verdict == Verdict::kBetter ? "better" : verdict == Verdict::kWorse ? "worse" : "muted";
 }
 
-std::string difference_figure(const Findings& findings, verify::Rows rows) {
-  const bool by_day = rows == verify::Rows::kDay;
+std::string difference_figure(const Findings& findings, verify::ScoredHours rows) {
+  const bool by_day = rows == verify::ScoredHours::kDay;
   const std::vector<Comparison>& comparisons = by_day ? findings.comparisons : findings.comparisons_all;
   if (comparisons.empty()) {
     return "";
@@ -128,7 +128,7 @@ std::string seed_figure(const Findings& findings) {
   chart.legend("muted dashed", verify::kSkillReference);
   for (std::size_t row = 0; row < findings.arms.size(); ++row) {
     chart.row_label(row, findings.arms[row].name);
-    for (const verify::Run& run : findings.arms[row].runs) {
+    for (const verify::SeedRun& run : findings.arms[row].runs) {
       chart.dot({run.rmse, static_cast<double>(row)}, series_style(row),
                 fmt::format("seed {}: {}", run.seed, fixed(run.rmse, 2)));
     }

@@ -12,8 +12,8 @@ namespace heliocast::report {
 namespace {
 
 using verify::Comparison;
-using verify::Rows;
 using verify::Score;
+using verify::ScoredHours;
 
 constexpr std::size_t kFewLeads = 6;
 
@@ -118,7 +118,7 @@ Table score_table(const verify::Evaluation& evaluation, Leads leads) {
   std::map<std::tuple<std::string, std::size_t, std::string>, const Score*> daytime;
   for (const Score& s : evaluation.scores) {
     const Score*& day = daytime[{s.site, s.lead, s.model}];
-    if (s.rows == Rows::kDay) {
+    if (s.rows == ScoredHours::kDay) {
       day = &s;
     } else if (shown.contains(s.lead)) {
       std::vector<std::string>& row = table.rows.emplace_back(daytime_cells(day));
@@ -160,7 +160,7 @@ std::vector<std::string> answers(const verify::Evaluation& evaluation) {
     tests[{test.site, test.lead}] = &test;
   }
   for (const Score& score : evaluation.scores) {
-    if (score.rows == Rows::kDay && answered.insert(score.site).second) {
+    if (score.rows == ScoredHours::kDay && answered.insert(score.site).second) {
       sentences.push_back(skill_answer(score, tests[{score.site, score.lead}]));
     }
   }
@@ -177,16 +177,16 @@ Table arm_table(const verify::Findings& findings) {
                           with_spread(arm.rmse), with_spread(arm.rmse_all), percent(arm.skill),
                           fixed(arm.seconds, 1)});
   }
-  for (const verify::Reference& reference : findings.references) {
+  for (const verify::ReferenceScore& reference : findings.references) {
     table.rows.push_back({reference.name, "", "", fixed(reference.rmse, 2), fixed(reference.rmse_all, 2),
                           percent(reference.skill), ""});
   }
   return table;
 }
 
-Table comparison_table(const verify::Findings& findings, Rows rows) {
+Table comparison_table(const verify::Findings& findings, ScoredHours rows) {
   Table table{fmt::format("{}: {} RMSE of b minus a in W/m², with its 95% interval over seeds and days",
-                          findings.site, rows == Rows::kDay ? "daytime" : "all-hours"),
+                          findings.site, rows == ScoredHours::kDay ? "daytime" : "all-hours"),
               {{"a", false},
                {"b", false},
                {"difference"},
@@ -195,7 +195,7 @@ Table comparison_table(const verify::Findings& findings, Rows rows) {
                {"Holm p"},
                {"detectable"},
                {"verdict", false}}};
-  for (const Comparison& c : rows == Rows::kDay ? findings.comparisons : findings.comparisons_all) {
+  for (const Comparison& c : rows == ScoredHours::kDay ? findings.comparisons : findings.comparisons_all) {
     table.rows.push_back({c.a, c.b, fixed(c.difference, 2), fixed(c.low, 2), fixed(c.high, 2),
                           p_text(c.p_value), fixed(c.detectable, 2), std::string(verdict_name(c.verdict))});
   }

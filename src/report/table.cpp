@@ -18,7 +18,7 @@ using Escapes = std::map<std::string_view, std::string_view>;
 template <typename Write>
 std::vector<Row> cells(const Table& table, const Write& write) {
   std::vector<Row> rows(1);
-  for (const Table::Column& column : table.columns) {
+  for (const Table::Heading& column : table.columns) {
     rows[0].push_back(column.header);
   }
   rows.insert(rows.end(), table.rows.begin(), table.rows.end());
@@ -123,7 +123,7 @@ std::string to_terminal(const Table& table) {
 }
 
 std::string to_csv(const Table& table) {
-  const auto write = [](const std::string& text, const Table::Column& column) {
+  const auto write = [](const std::string& text, const Table::Heading& column) {
     return column.numeric && text.find(',') == std::string::npos ? text : csv_text(text);
   };
   return lines(cells(table, write), "", ",", "");
@@ -133,18 +133,18 @@ std::string to_markdown(const Table& table) {
   std::vector<Row> rows =
       cells(table, [](const std::string& text, const auto&) { return markdown_text(text); });
   Row& rule = *rows.emplace(rows.begin() + 1);
-  for (const Table::Column& column : table.columns) {
+  for (const Table::Heading& column : table.columns) {
     rule.emplace_back(column.numeric ? "---:" : "---");
   }
   return markdown_text(table.title) + "\n\n" + lines(rows, "| ", " | ", " |");
 }
 
 std::string to_latex(const Table& table) {
-  const std::vector<Row> rows = cells(table, [](const std::string& text, const Table::Column& column) {
+  const std::vector<Row> rows = cells(table, [](const std::string& text, const Table::Heading& column) {
     return column.numeric ? escaped(latex_text(text), {{"-", "$-$"}}) : latex_text(text);
   });
   std::string alignment;
-  for (const Table::Column& column : table.columns) {
+  for (const Table::Heading& column : table.columns) {
     alignment += column.numeric ? 'r' : 'l';
   }
   return fmt::format(
@@ -156,7 +156,7 @@ std::string to_latex(const Table& table) {
 
 std::string to_html(const Table& table) {
   const auto with_tag = [&](std::string_view tag) {
-    return cells(table, [tag](const std::string& text, const Table::Column& column) {
+    return cells(table, [tag](const std::string& text, const Table::Heading& column) {
       return fmt::format("<{0}{1}>{2}</{0}>", tag, column.numeric ? " class=\"number\"" : "",
                          html_text(text));
     });

@@ -18,13 +18,13 @@ class CrpsEstimator {
 
  private:
   /// A level at which the pinball loss is taken, and where it lies from one given quantile to the next.
-  struct Node {
+  struct LossNode {
     double level;
     std::size_t below;
     double share;
   };
 
-  std::vector<Node> nodes_;
+  std::vector<LossNode> nodes_;
 };
 
 }  // namespace heliocast::verify

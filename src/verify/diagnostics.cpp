@@ -13,35 +13,32 @@ using std::chrono::days;
 using std::chrono::floor;
 
 /// One scored daytime forecast.
-struct Point {
-  const Hindcast* site;
+struct ScoredPoint {
+  const ForecastBlock* site;
   Case where;
   float observed;
   float forecast;
   float reference;
 };
 
-Time solar_time(const Hindcast& site, std::size_t row) {
-  return verify::solar_time(site.site, site.grid, row);
+Time solar_time(const ForecastBlock& site, std::size_t row) {
+  return mean_solar_time(site.site, site.grid.middle(row));
 }
 
-Time solar_day(const Point& point) { return floor<days>(solar_time(*point.site, point.where.row)); }
+Time solar_day(const ScoredPoint& point) { return floor<days>(solar_time(*point.site, point.where.row)); }
 
 double hour_of(Time time) { return static_cast<double>((time - floor<days>(time)).count()) / 3600; }
 
-std::chrono::year_month_day date_of(const Point& point) { return floor<days>(solar_day(point)); }
+std::chrono::year_month_day date_of(const ScoredPoint& point) { return floor<days>(solar_day(point)); }
 
 /// In order of site and time.
-std::vector<Point> points_at(std::span<const Hindcast> sites, std::size_t lead) {
-  std::vector<Point> points;
-  for (const Hindcast& site : sites) {
-    if (lead > site.forecasts.front().leads) {
-      continue;
-    }
+std::vector<ScoredPoint> points_at(std::span<const ForecastBlock> sites, std::size_t lead) {
+  std::vector<ScoredPoint> points;
+  for (const ForecastBlock& site : sites) {
     const auto cliper = std::ranges::find(site.forecasts, kSkillReference, &ForecastSet::name);
-    for (const Case& one : scored_cases(site, lead, Rows::kDay)) {
-      points.push_back({&site, one, site.observed[one.row], site.forecasts.front().ghi[one.index],
-                        cliper == site.forecasts.end() ? NAN : cliper->ghi[one.index]});
+    for (const Case& one : scored_cases(site, lead, ScoredHours::kDay)) {
+      points.push_back({&site, one, site.observed[one.row], site.forecasts.front().values[one.index],
+                        cliper == site.forecasts.end() ? NAN : cliper->values[one.index]});
     }
   }
   return points;
@@ -49,9 +46,9 @@ std::vector<Point> points_at(std::span<const Hindcast> sites, std::size_t lead) 
 
 /// `key_of` gives a key, or an optional one.
 template <typename Key, typename KeyOf>
-Breakdown<Key> break_down(std::span<const Point> points, KeyOf key_of) {
+Breakdown<Key> break_down(std::span<const ScoredPoint> points, KeyOf key_of) {
   Breakdown<Key> groups;
-  for (const Point& point : points) {
+  for (const ScoredPoint& point : points) {
     if (const std::optional<Key> key = key_of(point)) {
       GroupError& sums = groups[*key];
       ++sums.n;
@@ -65,12 +62,12 @@ Breakdown<Key> break_down(std::span<const Point> points, KeyOf key_of) {
   return groups;
 }
 
-double clear_sky_index(const Hindcast& site, std::size_t row) {
+double clear_sky_index(const ForecastBlock& site, std::size_t row) {
   const bool defined = site.zenith[row] < physics::kDaytimeZenith && site.clear_sky[row] > 10;
   return defined ? site.observed[row] / site.clear_sky[row] : kUndefined;
 }
 
-std::optional<Sky> sky_of(const Point& point) {
+std::optional<Sky> sky_of(const ScoredPoint& point) {
   const double index = clear_sky_index(*point.site, point.where.row);
   if (std::isnan(index)) {
     return std::nullopt;
@@ -78,7 +75,7 @@ std::optional<Sky> sky_of(const Point& point) {
   return index < kOvercastIndex ? Sky::kOvercast : index < kClearIndex ? Sky::kBroken : Sky::kClear;
 }
 
-std::optional<Ramp> ramp_of(const Point& point) {
+std::optional<Ramp> ramp_of(const ScoredPoint& point) {
   const double change =
       clear_sky_index(*point.site, point.where.row) - clear_sky_index(*point.site, point.where.row - 1);
   if (std::isnan(change)) {
@@ -89,33 +86,33 @@ std::optional<Ramp> ramp_of(const Point& point) {
 
 /// The scored rows of one day at one site.
 struct Spell {
-  std::span<const Point> points;
+  std::span<const ScoredPoint> points;
   double rmse = 0;
   std::size_t first = 0;  ///< The day's rows, scored or not.
   std::size_t end = 0;
   bool whole = false;  ///< Three quarters of its daytime rows were scored.
 };
 
-Spell spell_of(std::span<const Point> points) {
-  const Hindcast& site = *points.front().site;
+Spell spell_of(std::span<const ScoredPoint> points) {
+  const ForecastBlock& site = *points.front().site;
   const Time midnight = solar_day(points.front()) - (solar_time(site, 0) - site.grid.start);
   const std::size_t first = site.grid.rows_before(midnight);
   const std::size_t end = site.grid.rows_before(midnight + kDay);
   const std::size_t daytime = std::count_if(site.zenith.begin() + first, site.zenith.begin() + end,
                                             [](float zenith) { return zenith < physics::kDaytimeZenith; });
   const bool uncut = end - first >= site.grid.rows_in(kDay);
-  return {points, break_down<int>(points, [](const Point&) { return 0; }).at(0).rmse, first, end,
+  return {points, break_down<int>(points, [](const ScoredPoint&) { return 0; }).at(0).rmse, first, end,
           uncut && 4 * points.size() >= 3 * daytime};
 }
 
 Day day_of(const Spell& spell, const std::string& role) {
-  const Hindcast& site = *spell.points.front().site;
+  const ForecastBlock& site = *spell.points.front().site;
   const ForecastSet& model = site.forecasts.front();
   Day day{role, site.site.name, solar_day(spell.points.front()), spell.rmse};
   for (std::size_t row = spell.first; row < spell.end; ++row) {
     day.moments.push_back({hour_of(solar_time(site, row)), site.observed[row], site.clear_sky[row]});
   }
-  for (const Point& point : spell.points) {
+  for (const ScoredPoint& point : spell.points) {
     Moment& moment = day.moments[point.where.row - spell.first];
     moment.forecast = point.forecast;
     if (const std::size_t levels = model.levels.size(); levels > 0) {
@@ -127,10 +124,10 @@ Day day_of(const Spell& spell, const std::string& role) {
   return day;
 }
 
-std::vector<Day> notable_days(std::span<const Point> points) {
+std::vector<Day> notable_days(std::span<const ScoredPoint> points) {
   std::vector<Spell> spells;
   for (auto first = points.begin(); first != points.end();) {
-    const auto end = std::find_if(first, points.end(), [&](const Point& point) {
+    const auto end = std::find_if(first, points.end(), [&](const ScoredPoint& point) {
       return point.site != first->site || solar_day(point) != solar_day(*first);
     });
     spells.push_back(spell_of({first, end}));
@@ -148,9 +145,9 @@ std::vector<Day> notable_days(std::span<const Point> points) {
           day_of(spells[count - 2], "second worst"), day_of(spells.back(), "worst")};
 }
 
-Density density_of(std::span<const Point> points) {
+Density density_of(std::span<const ScoredPoint> points) {
   double most = 1;
-  for (const Point& point : points) {
+  for (const ScoredPoint& point : points) {
     most = std::max<double>(most, point.observed);
   }
   Density density{std::ceil(most / 200) * 200 / Density::kBins,
@@ -158,7 +155,7 @@ Density density_of(std::span<const Point> points) {
   const auto bin = [&](double value) -> std::size_t {
     return std::clamp(value / density.width, 0.0, Density::kBins - 1.0);
   };
-  for (const Point& point : points) {
+  for (const ScoredPoint& point : points) {
     ++density.counts[bin(point.forecast) * Density::kBins + bin(point.observed)];
   }
   return density;
@@ -166,7 +163,8 @@ Density density_of(std::span<const Point> points) {
 
 // E(x|f) is taken as f less the mean error of similar forecasts. Each bin has 100 rows or more, since the
 // noise of small bins would pass for poor calibration.
-Decomposition decompose(std::string_view model, std::vector<Point>& points, float Point::* forecast) {
+Decomposition decompose(std::string_view model, std::vector<ScoredPoint>& points,
+                        float ScoredPoint::* forecast) {
   std::ranges::stable_sort(points, {}, forecast);
   const auto n = static_cast<double>(points.size());
   const std::size_t bins = std::clamp<std::size_t>(points.size() / 100, 1, 20);
@@ -176,7 +174,7 @@ Decomposition decompose(std::string_view model, std::vector<Point>& points, floa
     const std::span group(points.begin() + points.size() * bin / bins,
                           points.begin() + points.size() * (bin + 1) / bins);
     Decomposition::Bin& means = parts.bins.emplace_back();
-    for (const Point& point : group) {
+    for (const ScoredPoint& point : group) {
       const double error = point.*forecast - point.observed;
       means.forecast += static_cast<double>(point.*forecast) / group.size();
       means.bias += error / group.size();
@@ -191,11 +189,11 @@ Decomposition decompose(std::string_view model, std::vector<Point>& points, floa
   return parts;
 }
 
-Reliability reliability_of(std::span<const Point> points, const ForecastSet& like) {
+Reliability reliability_of(std::span<const ScoredPoint> points, const ForecastSet& like) {
   const std::size_t levels = like.levels.size();
   Reliability result{like.name, like.levels, std::vector<double>(levels)};
   double n = 0;
-  for (const Point& point : points) {
+  for (const ScoredPoint& point : points) {
     const auto set = std::ranges::find(point.site->forecasts, like.name, &ForecastSet::name);
     if (set == point.site->forecasts.end() || set->levels != like.levels ||
         std::isnan(set->quantiles[point.where.index * levels])) {
@@ -210,16 +208,16 @@ Reliability reliability_of(std::span<const Point> points, const ForecastSet& lik
   return result;
 }
 
-Diagnostics diagnose_points(std::vector<Point> points, std::size_t lead) {
+Diagnostics diagnose_points(std::vector<ScoredPoint> points, std::size_t lead) {
   const std::vector<ForecastSet>& sets = points.front().site->forecasts;
   Diagnostics result{
       sets.front().name,
       lead,
       points.size(),
       break_down<int>(points,
-                      [](const Point& p) -> int { return hour_of(solar_time(*p.site, p.where.row)); }),
-      break_down<int>(points, [](const Point& p) -> int { return unsigned{date_of(p).month()}; }),
-      break_down<int>(points, [](const Point& p) { return int{date_of(p).year()}; }),
+                      [](const ScoredPoint& p) -> int { return hour_of(solar_time(*p.site, p.where.row)); }),
+      break_down<int>(points, [](const ScoredPoint& p) -> int { return unsigned{date_of(p).month()}; }),
+      break_down<int>(points, [](const ScoredPoint& p) { return int{date_of(p).year()}; }),
       break_down<Sky>(points, sky_of),
       break_down<Ramp>(points, ramp_of),
       notable_days(points),
@@ -229,22 +227,22 @@ Diagnostics diagnose_points(std::vector<Point> points, std::size_t lead) {
       result.reliability.push_back(reliability_of(points, set));
     }
   }
-  result.decompositions.push_back(decompose(result.model, points, &Point::forecast));
-  if (std::ranges::none_of(points, [](const Point& point) { return std::isnan(point.reference); })) {
-    result.decompositions.push_back(decompose(kSkillReference, points, &Point::reference));
+  result.decompositions.push_back(decompose(result.model, points, &ScoredPoint::forecast));
+  if (std::ranges::none_of(points, [](const ScoredPoint& point) { return std::isnan(point.reference); })) {
+    result.decompositions.push_back(decompose(kSkillReference, points, &ScoredPoint::reference));
   }
   return result;
 }
 
 }  // namespace
 
-Diagnostics diagnose(std::span<const Hindcast> sites) {
+Diagnostics diagnose(std::span<const ForecastBlock> sites) {
   std::size_t leads = 0;
-  for (const Hindcast& site : sites) {
-    leads = std::max(leads, site.forecasts.front().leads);
+  for (const ForecastBlock& site : sites) {
+    leads = std::max(leads, site.forecasts.front().last_lead());
   }
   for (std::size_t lead = 1; lead <= leads; ++lead) {
-    if (std::vector<Point> points = points_at(sites, lead); !points.empty()) {
+    if (std::vector<ScoredPoint> points = points_at(sites, lead); !points.empty()) {
       return diagnose_points(std::move(points), lead);
     }
   }

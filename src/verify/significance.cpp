@@ -158,23 +158,6 @@ Comparison compare_pair(const DailyErrors& a, const DailyErrors& b, std::size_t 
 
 }  // namespace
 
-TestResult diebold_mariano(std::span<const double> differences, std::size_t lead, std::size_t lags) {
-  // With fewer rows the variance estimate shrinks towards 0, and the test finds differences that are not
-  // there.
-  if (differences.size() < 4 * (std::max(lags, lead) + 1)) {
-    return {};
-  }
-  const auto n = static_cast<double>(differences.size());
-  const auto h = static_cast<double>(lead);
-  const double mean = sum(differences) / n;
-  const double error = std::sqrt(bartlett_sum(differences, mean, lags)) / n;
-  if (!(error > 0)) {
-    return {};
-  }
-  const double statistic = mean / error * std::sqrt((n + 1 - 2 * h + h * (h - 1) / n) / n);
-  return {statistic, 2 * cdf(boost::math::students_t(n - 1), -std::abs(statistic))};
-}
-
 std::vector<double> holm(std::span<const double> p_values) {
   std::vector<std::size_t> order(p_values.size());
   std::iota(order.begin(), order.end(), 0);
@@ -206,10 +189,10 @@ std::string_view verdict_name(Verdict verdict) {
   return verdict == Verdict::kBetter ? "better" : "worse";
 }
 
-std::vector<Comparison> compare(std::span<const DailyErrors> arms, std::span<const Pair> pairs) {
+std::vector<Comparison> compare(std::span<const DailyErrors> arms, std::span<const ArmPair> pairs) {
   std::vector<Comparison> comparisons;
   std::vector<double> p_values;
-  for (const Pair& pair : pairs) {
+  for (const ArmPair& pair : pairs) {
     comparisons.push_back(compare_pair(arms[pair.a], arms[pair.b], pairs.size()));
     p_values.push_back(comparisons.back().p_value);
   }

@@ -41,13 +41,18 @@ RC_GTEST_PROP(Grid, RowsBeforeCountsTheRowsThatStartEarlier, ()) {
   RC_ASSERT(grid.rows_before(moment) == count);
 }
 
-TEST(Text, IsDecodedToUtf8) {
-  const TempDir dir;
-  EXPECT_EQ(read_text(dir.write("a", "\xEF\xBB\xBF°C"), 99), "°C");
-  EXPECT_EQ(read_text(dir.write("b", "\260C"), 99), "°C");
-  EXPECT_EQ(read_text(dir.write("c", std::string("\xFF\xFE\xB0\0C\0", 6)), 99), "°C");
-  EXPECT_THAT([&] { read_text(dir / "a", 2); }, refuses("limit"));
-  EXPECT_THAT([&] { read_text(dir / "none", 99); }, refuses("none", "No such file"));
+TEST(ParallelInOrder, FinishesInOrderAndStopsAtAnError) {
+  set_thread_budget(4);
+  std::vector<std::size_t> finished;
+  const auto job = [&](std::size_t index) {
+    if (index == 50) {
+      throw InputError("fifty");
+    }
+    return [&finished, index] { finished.push_back(index); };
+  };
+  EXPECT_THAT([&] { parallel_in_order(100, job); }, refuses("fifty"));
+  EXPECT_EQ(finished.size(), 50);
+  EXPECT_TRUE(std::ranges::is_sorted(finished));
 }
 
 TEST(Json, ErrorsNameTheSourceAndTheLine) {

@@ -1,6 +1,6 @@
 // Any bytes must give a sound series or an InputError. scripts/fuzz.sh builds and runs this.
-// fuzz-sources: src/core/*.cpp src/physics/*.cpp src/data/*.cpp
-// fuzz-libraries: spdlog fmt xxhash iconv curl
+// fuzz-sources: src/core/*.cpp src/physics/*.cpp src/quality/*.cpp src/io/*/*.cpp
+// fuzz-libraries: spdlog fmt xxhash iconv archive uchardet
 
 #include <cmath>
 #include <cstdint>
@@ -10,10 +10,10 @@
 #include <unistd.h>
 
 #include "heliocast/core/error.h"
-#include "heliocast/data/forecast_file.h"
-#include "heliocast/data/reader.h"
+#include "heliocast/io/forecast_file.h"
+#include "heliocast/io/reader.h"
 
-namespace heliocast::data {
+namespace heliocast::io {
 namespace {
 
 void require(bool holds) {
@@ -40,8 +40,8 @@ void check(const TimeSeries& series) {
 }
 
 void check(const ForecastFile& file) {
-  for (const ForecastRow& row : file.rows) {
-    require(std::isfinite(row.ghi) && row.issue <= row.start && row.quantiles.size() == file.levels.size());
+  for (const ForecastRun& run : file.runs) {
+    require(run.issue <= run.start && file.row(run, run.count - 1).quantiles.size() == file.levels.size());
   }
 }
 
@@ -63,7 +63,7 @@ void allow_refusal(const Read& read) {
 }
 
 }  // namespace
-}  // namespace heliocast::data
+}  // namespace heliocast::io
 
 // LineReader takes 48 MiB for each file, and ASan would spend most of the run on marking them. One is open at
 // a time, so they share a block.
@@ -83,7 +83,7 @@ void operator delete[](void* block) noexcept {
 void operator delete[](void* block, std::size_t /*size*/) noexcept { operator delete[](block); }
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  using namespace heliocast::data;
+  using namespace heliocast::io;
   const std::string_view bytes(reinterpret_cast<const char*>(data), size);
   const std::filesystem::path path = file_of(bytes);
   const ReadSettings settings = settings_for(size);

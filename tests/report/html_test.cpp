@@ -22,30 +22,29 @@ auto has_only_numbers() {
   return Not(::testing::AnyOf(HasSubstr("nan "), HasSubstr("nan\""), HasSubstr("inf "), HasSubstr("inf\"")));
 }
 
-std::string page_of(const std::vector<Hindcast>& sites) {
-  return evaluation_page(testing::evaluate(sites), {sites});
+std::string page_of(const std::vector<ForecastBlock>& sites, const std::vector<Period>& trained = {}) {
+  return evaluation_page(testing::evaluate(sites, trained), {sites});
 }
 
 /// Two arms of three seeds, of which the second has half as much error again.
-verify::Study study_of(const Hindcast& site, const std::string& name) {
-  const auto by_row = [&](const ForecastSet& set, float scale) {
-    std::vector<float> ghi{NAN};
-    for (const float value : set.ghi) {
-      ghi.push_back(std::lerp(site.observed[ghi.size()], value, scale));
+verify::Study study_of(const ForecastBlock& site, const std::string& name) {
+  const auto scaled = [&](ForecastSet set, float scale) {
+    for (std::size_t issue = 0; issue < set.values.size(); ++issue) {
+      set.values[issue] = std::lerp(site.observed[issue + 1], set.values[issue], scale);
     }
-    return ghi;
+    return set;
   };
-  verify::SiteForecasts forecasts{site.site,   site.grid,      site.observed,
-                                  site.zenith, site.clear_sky, {{"cliper", by_row(site.forecasts[1], 2)}},
-                                  {{}, {}}};
+  ForecastBlock forecasts = site;
+  forecasts.forecasts.clear();
   std::vector<verify::Arm> arms{{"small", 20000}, {name, 900000}};
   for (std::size_t arm = 0; arm < 2; ++arm) {
     for (std::uint64_t seed = 0; seed < 3; ++seed) {
-      forecasts.runs[arm].push_back(by_row(site.forecasts[0], 1 + 0.5F * arm + 0.02F * seed));
+      forecasts.forecasts.push_back(scaled(site.forecasts[0], 1 + 0.5F * arm + 0.02F * seed));
       arms[arm].runs.push_back({.seed = seed, .curve = {{90, 60, 50}, {80.0 + seed, 65, 66}}});
     }
   }
-  const verify::Findings findings = verify::find({&forecasts, 1}, arms, {{verify::Pair{0, 1}}});
+  forecasts.forecasts.push_back(scaled(site.forecasts[1], 2));
+  const verify::Findings findings = verify::find({&forecasts, 1}, arms, {{verify::ArmPair{0, 1}}});
   return {.name = name, .overall = findings, .sites = {findings}, .notes = {name}};
 }
 
@@ -87,12 +86,11 @@ TEST(Html, UsersTextStaysTextAndNothingIsFetched) {
 
 TEST(Html, StaysSmallForYearsOfDataAndForManySites) {
   EXPECT_LT(page_of({noisy_hindcast(kSite, 3650, 1)}).size(), 100'000);
-  std::vector<Hindcast> sites;
+  std::vector<ForecastBlock> sites;
   for (unsigned index = 0; index < 500; ++index) {
     sites.push_back(noisy_hindcast({fmt::format("site {}", index), 30, 0, 0}, 3, 2, index));
-    sites.back().trained = {Period{}};
   }
-  const std::string page = page_of(sites);
+  const std::string page = page_of(sites, {Period{}});
   EXPECT_LT(page.size(), 150'000);
   EXPECT_THAT(page, AllOf(HasSubstr("of 500 sites"), HasSubstr("488 more notes")));
 }
@@ -100,7 +98,7 @@ TEST(Html, StaysSmallForYearsOfDataAndForManySites) {
 TEST(Html, CopesWithLittleOrNothingToDraw) {
   EXPECT_THAT(page_of({noisy_hindcast({"polar", 85, 0, 0}, 3, 1)}), HasSubstr("no daylight"));
   EXPECT_THAT(page_of({}), HasSubstr("no daylight"));
-  Hindcast one_row = noisy_hindcast(kSite, 1, 1);
+  ForecastBlock one_row = noisy_hindcast(kSite, 1, 1);
   std::ranges::fill(one_row.observed, NAN);
   one_row.observed[17] = 0;
   EXPECT_THAT(page_of({one_row}), AllOf(HasSubstr("The worst day"), has_only_numbers()));

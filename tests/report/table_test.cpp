@@ -39,7 +39,7 @@ TEST(Table, WritesNoNanAndNoNegativeZero) {
 TEST(Summary, ShowsAFewOfManyLeads) {
   verify::Evaluation evaluation;
   for (std::size_t lead = 1; lead <= 24; ++lead) {
-    evaluation.scores.push_back({"a", "model", lead, verify::Rows::kAll, 9});
+    evaluation.scores.push_back({"a", "model", lead, verify::ScoredHours::kAll, 9});
   }
   std::vector<std::string> leads;
   for (const auto& row : score_table(evaluation, Leads::kFew).rows) {

@@ -7,10 +7,13 @@
 #include <nlohmann/json.hpp>
 
 #include "heliocast/core/json.h"
+#include "heliocast/io/text.h"
 #include "support/csv.h"
 #include "support/program.h"
 
 namespace heliocast::testing {
+
+using io::read_json;
 
 using Words = std::vector<std::string>;
 

@@ -52,9 +52,9 @@ TEST(Diagnostics, AConstantBiasIsAllCalibration) {
 }
 
 TEST(Diagnostics, FindsThePlantedCloudAndItsRamps) {
-  Hindcast site = noisy_hindcast(kSite, 20, 1);
+  ForecastBlock site = noisy_hindcast(kSite, 20, 1);
   site.observed = site.clear_sky;
-  site.forecasts[0].ghi.assign(site.clear_sky.begin() + 1, site.clear_sky.end());
+  site.forecasts[0].values.assign(site.clear_sky.begin() + 1, site.clear_sky.end());
   const std::size_t noon = 9 * 24 + 6;
   site.observed[noon] *= 0.2F;
   const Diagnostics found = diagnose(std::vector{site});
@@ -69,9 +69,9 @@ TEST(Diagnostics, FindsThePlantedCloudAndItsRamps) {
 }
 
 TEST(Diagnostics, StartsAtTheFirstLeadWithForecasts) {
-  Hindcast site = noisy_hindcast(kSite, 3, 2);
+  ForecastBlock site = noisy_hindcast(kSite, 3, 2);
   for (std::size_t issue = 0; issue < site.issues.size(); ++issue) {
-    site.forecasts[0].ghi[site.forecasts[0].at(issue, 1)] = NAN;
+    site.forecasts[0].values[site.forecasts[0].at(issue, 1)] = NAN;
   }
   EXPECT_EQ(diagnose(std::vector{site}).lead, 2);
   EXPECT_EQ(diagnose(std::vector{noisy_hindcast({"polar", 85, 0, 0}, 3, 1)}).n, 0);

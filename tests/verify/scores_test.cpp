@@ -20,7 +20,7 @@ using testing::evaluate;
 using ::testing::HasSubstr;
 
 /// One lead. Row 0 is only history, and the last row is at night.
-Hindcast small_hindcast(const std::string& name = "a") {
+ForecastBlock small_hindcast(const std::string& name = "a") {
   return {.site = {name},
           .grid = {Time{}, kHour, 5},
           .observed = {0, 100, 200, 300, 0},
@@ -29,7 +29,7 @@ Hindcast small_hindcast(const std::string& name = "a") {
           .forecasts = {{"model", 1, {110, 180, 340, 0}}, {"cliper", 1, {120, 160, 380, 0}}}};
 }
 
-Evaluation evaluate_one(const Hindcast& hindcast) { return evaluate(std::span(&hindcast, 1)); }
+Evaluation evaluate_one(const ForecastBlock& block) { return evaluate(std::span(&block, 1)); }
 
 TEST(Scores, MatchAWorkedExample) {
   const Evaluation evaluation = evaluate_one(small_hindcast());
@@ -41,34 +41,34 @@ TEST(Scores, MatchAWorkedExample) {
   EXPECT_DOUBLE_EQ(day.mbe, 10);
   EXPECT_DOUBLE_EQ(day.r2, 1 - 2100.0 / 20000);
   EXPECT_DOUBLE_EQ(day.skill, 0.5);
-  EXPECT_EQ(evaluation.scores[2].rows, Rows::kAll);
+  EXPECT_EQ(evaluation.scores[2].rows, ScoredHours::kAll);
   EXPECT_DOUBLE_EQ(evaluation.scores[2].rmse, std::sqrt(525));
   EXPECT_TRUE(evaluation.notes.empty());
 }
 
 TEST(Scores, UseOnlyRowsThatEveryModelForecast) {
-  Hindcast hindcast = small_hindcast();
-  hindcast.forecasts[1].ghi[2] = kMissing;
-  hindcast.observed[1] = kMissing;
-  const Evaluation evaluation = evaluate_one(hindcast);
+  ForecastBlock block = small_hindcast();
+  block.forecasts[1].values[2] = kMissing;
+  block.observed[1] = kMissing;
+  const Evaluation evaluation = evaluate_one(block);
   EXPECT_DOUBLE_EQ(evaluation.scores[0].rmse, 20);
   EXPECT_DOUBLE_EQ(evaluation.scores[1].rmse, 40);
 }
 
 TEST(Scores, PairEachLeadWithItsOwnRow) {
-  Hindcast hindcast = small_hindcast();
-  hindcast.issues = {0, 1};
-  hindcast.forecasts = {{"model", 2, {101, 205, 201, 305}}};
-  const Evaluation evaluation = evaluate_one(hindcast);
+  ForecastBlock block = small_hindcast();
+  block.issues = {0, 1};
+  block.forecasts = {{"model", 2, {101, 205, 201, 305}}};
+  const Evaluation evaluation = evaluate_one(block);
   EXPECT_DOUBLE_EQ(evaluation.scores[0].mbe, 1);
   EXPECT_EQ(evaluation.scores[2].lead, 2);
   EXPECT_DOUBLE_EQ(evaluation.scores[2].mbe, 5);
 }
 
 TEST(Scores, HaveNoDayScoreInPolarNight) {
-  Hindcast hindcast = small_hindcast();
-  hindcast.zenith.assign(5, 100);
-  EXPECT_THAT(evaluate_one(hindcast).scores, ::testing::Each(::testing::Field(&Score::rows, Rows::kAll)));
+  ForecastBlock block = small_hindcast();
+  block.zenith.assign(5, 100);
+  EXPECT_THAT(evaluate_one(block).scores, ::testing::Each(::testing::Field(&Score::rows, ScoredHours::kAll)));
 }
 
 TEST(Scores, PoolRowsAndNotSites) {
@@ -92,24 +92,24 @@ TEST(Scores, PoolSitesThatDifferInTheirLeads) {
 }
 
 TEST(Scores, SayWhichRowsWereTrainedOn) {
-  Hindcast hindcast = small_hindcast();
-  hindcast.trained = {{Time{}, Time{3 * kHour}}};
-  EXPECT_THAT(evaluate_one(hindcast).notes, ElementsAre(HasSubstr("trained on 2 of the 4")));
+  ForecastBlock block = small_hindcast();
+  EXPECT_THAT(evaluate({&block, 1}, {{Time{}, Time{3 * kHour}}}).notes,
+              ElementsAre(HasSubstr("trained on 2 of the 4")));
 }
 
 RC_GTEST_PROP(Scores, RmseBoundsMaeWhichBoundsBias, (std::uint8_t a, std::uint8_t b, std::uint8_t c)) {
-  Hindcast hindcast = small_hindcast();
-  hindcast.forecasts[0].ghi = {2.F * a, 2.F * b, 2.F * c, 0};
-  const Score score = evaluate_one(hindcast).scores[0];
+  ForecastBlock block = small_hindcast();
+  block.forecasts[0].values = {2.F * a, 2.F * b, 2.F * c, 0};
+  const Score score = evaluate_one(block).scores[0];
   RC_ASSERT(score.rmse + 1e-9 >= score.mae && score.mae + 1e-9 >= std::abs(score.mbe));
 }
 
 TEST(QuantileScores, MatchAWorkedExample) {
-  Hindcast hindcast = small_hindcast();
-  hindcast.issues = {0, 1};
-  hindcast.forecasts = {{"model", 1, {0, 0}, {0.1, 0.5, 0.9}, {80, 110, 150, 100, 150, 190}},
-                        {"ch_peen", 1, {}, {0.1, 0.5, 0.9}, {0, 0, 0, 0, 0, 0}}};
-  const Evaluation evaluation = evaluate_one(hindcast);
+  ForecastBlock block = small_hindcast();
+  block.issues = {0, 1};
+  block.forecasts = {{"model", 1, {0, 0}, {0.1, 0.5, 0.9}, {80, 110, 150, 100, 150, 190}},
+                     {"ch_peen", 1, {}, {0.1, 0.5, 0.9}, {0, 0, 0, 0, 0, 0}}};
+  const Evaluation evaluation = evaluate_one(block);
   EXPECT_EQ(evaluation.scores.size(), 2);
   const QuantileScore& score = evaluation.quantile_scores.at(0);
   // The pinball losses are 2, 5, 5 and 10, 25, 9.
@@ -126,31 +126,34 @@ TEST(QuantileScores, CrpsOfANormalForecastIsExactFromAnyLevels) {
   for (const std::vector<double>& levels :
        {std::vector{0.1, 0.5, 0.9}, {0.25, 0.75}, {0.01, 0.2, 0.4, 0.6, 0.8, 0.99}}) {
     for (const double z : {0.0, 0.7, -2.0}) {
-      Hindcast hindcast = small_hindcast();
-      hindcast.issues = {0};
-      hindcast.forecasts = {{"model", 1, {100}, levels}};
+      ForecastBlock block = small_hindcast();
+      block.issues = {0};
+      block.forecasts = {{"model", 1, {100}, levels}};
       for (const double level : levels) {
-        hindcast.forecasts[0].quantiles.push_back(100 + 10 * (quantile(normal, level) - z));
+        block.forecasts[0].quantiles.push_back(100 + 10 * (quantile(normal, level) - z));
       }
       const double exact =
           10 * (z * (2 * cdf(normal, z) - 1) + 2 * pdf(normal, z) - std::numbers::inv_sqrtpi);
-      EXPECT_NEAR(evaluate_one(hindcast).quantile_scores.at(0).crps, exact, 0.003 * exact);
+      EXPECT_NEAR(evaluate_one(block).quantile_scores.at(0).crps, exact, 0.003 * exact);
     }
   }
 }
 
 TEST(Findings, ScoreEveryRunOnTheRowsThatAllForecast) {
-  const SiteForecasts site{
-      .site = {"a"},
-      .grid = {Time{}, kHour, 4},
-      .observed = {100, 200, 300, 0},
-      .zenith = {60, 60, 60, 95},
-      .references = {{"cliper", {120, 220, 900, 0}}},
-      .runs = {{{110, 210, 900, 0}, {112, 212, 900, 0}}, {{105, 205, kMissing, 0}, {95, 195, 0, 0}}}};
-  const std::vector<verify::Run> runs(2);
+  const ForecastBlock site{.site = {"a"},
+                           .grid = {Time{}, kHour, 5},
+                           .observed = {0, 100, 200, 300, 0},
+                           .zenith = {60, 60, 60, 60, 95},
+                           .issues = {0, 1, 2, 3},
+                           .forecasts = {{"a", 1, {110, 210, 900, 0}},
+                                         {"a", 1, {112, 212, 900, 0}},
+                                         {"b", 1, {105, 205, kMissing, 0}},
+                                         {"b", 1, {95, 195, 0, 0}},
+                                         {"cliper", 1, {120, 220, 900, 0}}}};
+  const std::vector<verify::SeedRun> runs(2);
   const Findings findings =
       find(std::span(&site, 1), {{.name = "a", .runs = runs}, {.name = "b", .runs = runs}},
-           std::array{Pair{0, 1}});
+           std::array{ArmPair{0, 1}});
   EXPECT_EQ(findings.n, 2);
   EXPECT_DOUBLE_EQ(findings.arms[0].rmse.mean, 11);
   EXPECT_DOUBLE_EQ(findings.arms[0].rmse.deviation, std::sqrt(2));

@@ -13,7 +13,15 @@ namespace {
 using ::testing::DoubleNear;
 using ::testing::Pointwise;
 
-constexpr std::array kOnePair{Pair{0, 1}};
+constexpr std::array kOnePair{ArmPair{0, 1}};
+
+TestResult diebold_mariano(std::span<const double> differences, std::size_t lead, std::size_t lags) {
+  DieboldMariano test(lead, lags);
+  for (const double difference : differences) {
+    test.add(difference);
+  }
+  return test.result();
+}
 
 // Expected: statsmodels 0.15, OLS on a constant with cov_type="HAC", times the Harvey-Leybourne-Newbold
 // factor.
@@ -59,11 +67,11 @@ TEST(Compare, IsThePairedTTestWhenOnlySeedsDiffer) {
 
 TEST(Compare, AsksForMoreEvidenceAmongSeveralComparisons) {
   const std::array arms{steady("a", {10, 12, 11}), steady("b", {10.5, 12.9, 11.8})};
-  const std::vector<Comparison> all = compare(arms, std::array{Pair{1, 0}, Pair{0, 0}});
+  const std::vector<Comparison> all = compare(arms, std::array{ArmPair{1, 0}, ArmPair{0, 0}});
   EXPECT_NEAR(all[0].p_value, 2 * 0.025823625905895216, 1e-8);
   EXPECT_EQ(all[0].verdict, Verdict::kNoDetectableDifference);
   EXPECT_EQ(all[1].p_value, 1);
-  EXPECT_EQ(compare(arms, std::array{Pair{1, 0}})[0].verdict, Verdict::kBetter);
+  EXPECT_EQ(compare(arms, std::array{ArmPair{1, 0}})[0].verdict, Verdict::kBetter);
 }
 
 TEST(Compare, GivesNoVerdictFromOneSeedOrThreeDays) {

@@ -13,9 +13,6 @@ using Json = nlohmann::ordered_json;
 /// Parses JSON at most 32 levels deep. An InputError names `source` and the line.
 Json parse_json(std::string_view text, std::string_view source);
 
-/// Reads a JSON file of at most 64 MiB.
-Json read_json(const std::filesystem::path& path);
-
 /// Indented, with a final newline. NaN becomes null, and bytes that are not UTF-8 become U+FFFD.
 std::string json_text(const Json& json);
 

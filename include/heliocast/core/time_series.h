@@ -8,28 +8,13 @@
 #include <string_view>
 #include <vector>
 
+#include "heliocast/core/quantity.h"
 #include "heliocast/core/site.h"
 #include "heliocast/core/time.h"
 
 namespace heliocast {
 
 inline constexpr float kMissing = std::numeric_limits<float>::quiet_NaN();
-
-/// Column names, after pvlib's glossary.
-namespace quantity {
-inline constexpr std::string_view kGhi = "ghi";                             ///< W/m²
-inline constexpr std::string_view kDni = "dni";                             ///< W/m²
-inline constexpr std::string_view kDhi = "dhi";                             ///< W/m²
-inline constexpr std::string_view kTempAir = "temp_air";                    ///< °C
-inline constexpr std::string_view kTempDew = "temp_dew";                    ///< °C
-inline constexpr std::string_view kTempWetBulb = "temp_wet_bulb";           ///< °C
-inline constexpr std::string_view kRelativeHumidity = "relative_humidity";  ///< %
-inline constexpr std::string_view kPressure = "pressure";                   ///< hPa
-inline constexpr std::string_view kWindSpeed = "wind_speed";                ///< m/s
-inline constexpr std::string_view kClearnessIndex = "clearness_index";
-inline constexpr std::string_view kClearSkyGhi = "clear_sky_ghi";  ///< W/m², the provider's
-inline constexpr std::string_view kClearSkyDni = "clear_sky_dni";  ///< W/m², the provider's
-}  // namespace quantity
 
 enum class Fault : std::uint8_t {
   kNone,
@@ -60,19 +45,23 @@ struct Column {
   }
 };
 
-/// One site's measurements on a regular UTC grid. It always has a `ghi` column.
+/// One site's measurements on a regular UTC grid. It always has a column of its `target`.
 struct TimeSeries {
   Site site;
   Grid grid;
   std::map<std::string, Column, std::less<>> columns;
+  std::string_view target = quantity::kGhi;  ///< The quantity that is forecast.
 
   /// Null if the series has no such column.
   [[nodiscard]] const Column* find(std::string_view name) const;
   [[nodiscard]] const Column& ghi() const { return *find(quantity::kGhi); }
+  [[nodiscard]] const Column& observed() const { return *find(target); }
   /// Adds or replaces a column, with no flags.
   void set(std::string_view name, std::vector<float> values);
   /// `count` rows from row `first`. Rows that lie outside the series are gaps.
   [[nodiscard]] TimeSeries slice(std::ptrdiff_t first, std::size_t count) const;
+  /// The same with no column but the target's.
+  [[nodiscard]] TimeSeries observed_slice(std::ptrdiff_t first, std::size_t count) const;
 };
 
 /// The rows of `grid`, split at each midnight of the site's mean solar time. The first and the last day may

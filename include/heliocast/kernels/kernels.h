@@ -100,6 +100,14 @@ void dropout_mask(Dropout dropout, std::size_t count, float* mask);
 
 inline constexpr float kNormEpsilon = 1e-5F;
 
+/// Along each row of x, which is [rows][columns] like `out`. A value of −∞ gets a weight of 0.
+void softmax(const float* x, std::size_t rows, std::size_t columns, float* out);
+
+/// Gives each row of x a mean of 0 and a variance of 1, and then applies `gain` and `shift`, which are
+/// [columns].
+void layer_norm(const float* x, std::size_t rows, std::size_t columns, const float* gain, const float* shift,
+                float* out);
+
 /// Batch normalisation in training, then ReLU, then dropout. Matrices are [rows][columns], and the rest
 /// [columns].
 struct Activation {

@@ -7,11 +7,11 @@
 #include <vector>
 
 #include "heliocast/core/json.h"
-#include "heliocast/data/settings.h"
-#include "heliocast/features/options.h"
-#include "heliocast/forecast/references.h"
-#include "heliocast/forecast/trees.h"
-#include "heliocast/nn/options.h"
+#include "heliocast/dataset/options.h"
+#include "heliocast/io/settings.h"
+#include "heliocast/model/forecasters/references.h"
+
+#include "heliocast/model/networks/options.h"
 
 namespace heliocast::model {
 
@@ -23,6 +23,14 @@ void set_key(Json& config, std::string_view assignment);
 
 /// `base` with the keys of `overrides` put in. Objects merge, other values replace, and keys may be dotted.
 Json merge_config(Json base, const Json& overrides);
+
+/// The `trees` keys of docs/configuration.md.
+struct TreeOptions {
+  int rounds = 0;
+  int leaves = 0;
+  int min_examples = 0;
+  double learning_rate = 0;
+};
 
 /// A complete, checked config.
 struct Config {
@@ -41,17 +49,17 @@ struct Config {
   int networks = 0;
   bool with_trees = false;
   bool with_linear = false;
-  std::optional<forecast::Reference> reference;
+  std::optional<Reference> reference;
 
-  features::FeatureOptions features;
-  features::SplitOptions split;
-  nn::NetworkOptions network;
-  nn::TrainingOptions training;
+  dataset::FeatureOptions features;
+  dataset::SplitOptions split;
+  NetworkOptions network;
+  TrainingOptions training;
   double sensor_dropout = 0;
-  forecast::TreeOptions trees;
+  TreeOptions trees;
 
   /// How to read the files for this config.
-  [[nodiscard]] data::ReadOptions read_options() const;
+  [[nodiscard]] io::ReadOptions read_options() const;
 };
 
 }  // namespace heliocast::model

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "heliocast/model/forecasters/blend.h"
 #include "heliocast/model/predictor.h"
-#include "heliocast/nn/network.h"
 
 namespace heliocast::model {
 
@@ -22,9 +22,15 @@ struct Importance {
 };
 
 /// On an even sample of the windows that can be scored. Empty if there are none.
-Importance permutation_importance(const forecast::Blend& blend, const features::WindowSet& windows);
+Importance permutation_importance(const Blend& blend, const dataset::WindowSet& windows);
 
+/// Null if the model is a reference.
+const Blend* blend_of(const Predictor& predictor);
 /// Null if the model has no network.
-const nn::Network* first_network(const Predictor& predictor);
+const Network* first_network(const Predictor& predictor);
+
+/// The self-attention weights, [window][window], averaged over heads and the usable windows of `period`.
+/// Empty without attention.
+std::vector<float> attention_map(const Model& model, const TimeSeries& series, Period period);
 
 }  // namespace heliocast::model

@@ -1,29 +1,37 @@
 #pragma once
 
+#include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
-#include "heliocast/forecast/blend.h"
+#include "heliocast/model/forecasters/forecaster.h"
 #include "heliocast/model/model.h"
+#include "heliocast/model/networks/network.h"
+#include "heliocast/model/site_directory.h"
 
 namespace heliocast::model {
 
-/// An optional column that dropped out.
-struct MissingInput {
-  std::string name;
-  double share = 0;  ///< Of the windows that were forecast.
-};
-
-/// One site's forecasts, and where they came from.
-struct SiteForecast {
-  Hindcast table;                ///< Its first set is the forecast. It has no issue if none could be made.
+/// Where a site's forecasts came from.
+struct ForecastSummary {
+  std::string site;
   std::string source = "model";  ///< Or the fallback's name.
   std::string problem;           ///< Why it fell back.
+  std::size_t windows = 0;       ///< That were forecast.
+  Time first_issue;
+  Time last_issue;
   std::optional<Time> last_reading;  ///< The end of the last usable interval, up to the issue time.
   std::vector<MissingInput> missing_inputs;
   std::vector<std::string> read_ahead;  ///< The series' columns that were read past the issue time.
+
+  [[nodiscard]] double share_of(const MissingInput& input) const {
+    return static_cast<double>(input.windows) / static_cast<double>(windows);
+  }
+};
+
+struct LiveForecast {
+  ForecastBlock block;  ///< With one issue.
+  ForecastSummary summary;
 };
 
 /// The columns of `series` that a model with this config reads past the issue time.
@@ -41,14 +49,14 @@ struct Excerpt {
 /// threads.
 class Predictor {
  public:
-  Predictor(const Model& model, forecast::Device device);
+  explicit Predictor(const Model& model, const NetworkLoader& networks = load_network);
 
-  /// The usable windows whose first lead is in `period`.
-  [[nodiscard]] features::WindowSet first_leads_in(const TimeSeries& series, Period period) const;
+  [[nodiscard]] const Model& model() const { return model_; }
+  [[nodiscard]] const Forecaster& forecaster() const { return *forecaster_; }
+  [[nodiscard]] const SiteDirectory& sites() const { return sites_; }
 
-  /// From every usable window with a target in `period`. The sets are `model` and, `with_parts`, those of a
-  /// blend. Throws InputError if the series lacks a column that is needed.
-  [[nodiscard]] SiteForecast every_window(const TimeSeries& series, Period period, bool with_parts) const;
+  /// How many rows, up to its issue, a forecast can depend on.
+  [[nodiscard]] std::size_t history_rows() const;
 
   /// For a forecast issued at the last step boundary up to `issue`, or else at the end of the last interval
   /// with a usable reading, or with one on a wrong scale or clock. Throws InputError if there is neither.
@@ -56,17 +64,12 @@ class Predictor {
 
   /// One forecast for each site, all in one batch. Without a usable window it is CLIPER's, and after a day
   /// with no reading, or with readings that cannot be trusted, climatology's.
-  [[nodiscard]] std::vector<SiteForecast> latest(std::vector<Excerpt> sites) const;
-
-  /// Null if the model is a reference forecast.
-  [[nodiscard]] const forecast::Blend* blend() const { return blend_ ? &*blend_ : nullptr; }
+  [[nodiscard]] std::vector<LiveForecast> latest(std::vector<Excerpt> excerpts) const;
 
  private:
-  struct Prepared;
-  [[nodiscard]] Prepared prepare(const TimeSeries& series, Period period) const;
-
   const Model& model_;
-  std::optional<forecast::Blend> blend_;
+  SiteDirectory sites_;
+  std::unique_ptr<Forecaster> forecaster_;
 };
 
 }  // namespace heliocast::model

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "heliocast/core/forecast_set.h"
-#include "heliocast/core/time_series.h"
+#include "heliocast/core/forecast_block.h"
+#include "heliocast/model/site_profile.h"
 
 // The references that every score is taken against. They depend on the site's observations and the scored
 // period alone, so no model can flatter itself by bringing worse ones.
@@ -12,10 +12,22 @@ namespace heliocast::model {
 /// under 90 days of readings there, all rows up to its end.
 Period reference_period(const TimeSeries& series, Period scored);
 
-/// Appends `persistence`, `smart_persistence`, `climatology`, `cliper` and, if there are `levels`, `ch_peen`,
-/// and fills `observed`, `zenith` and `clear_sky`. `table.grid` holds every row of the series, and may reach
-/// past it.
-void add_references(Hindcast& table, const TimeSeries& series, Period scored, std::size_t leads,
-                    const std::vector<double>& levels);
+/// The references of one site. The series must outlive the object.
+class SiteReferences {
+ public:
+  SiteReferences(const TimeSeries& series, Period scored, std::size_t leads, std::vector<double> levels);
+
+  /// Appends `persistence`, `smart_persistence`, `climatology`, `cliper` and, if there are levels, `ch_peen`,
+  /// and fills `observed`, `zenith` and `clear_sky`. The block's grid may reach past the series. It may be
+  /// called from several threads.
+  void add_to(ForecastBlock& block) const;
+
+ private:
+  const TimeSeries& series_;
+  Period scored_;
+  std::size_t leads_;
+  std::vector<double> levels_;
+  SiteCalibration calibration_;
+};
 
 }  // namespace heliocast::model

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "heliocast/core/forecast_set.h"
+#include "heliocast/core/forecast_block.h"
 #include "heliocast/verify/study.h"
 
 // Self-contained pages: inline SVG and CSS, no scripts and no links to other files. The charts summarise, so
@@ -15,7 +15,7 @@ namespace heliocast::report {
 struct Exhibits {
   /// The forecasts to draw, pooled. Each site's first forecaster is the subject, and `cliper` stands beside
   /// it. The charts are for the first lead at which there is anything to score.
-  std::span<const Hindcast> sites;
+  std::span<const ForecastBlock> sites;
   /// Mean attention weights, [query][key], square, oldest row first.
   std::vector<float> attention;
   std::string attention_of;  ///< The model or arm that they belong to.

@@ -20,7 +20,7 @@ std::vector<std::string> answers(const verify::Evaluation& evaluation);
 
 /// Arms, then references.
 Table arm_table(const verify::Findings& findings);
-Table comparison_table(const verify::Findings& findings, verify::Rows rows);
+Table comparison_table(const verify::Findings& findings, verify::ScoredHours rows);
 /// A comparison over daytime rows, in words.
 std::string answer(const verify::Comparison& comparison);
 /// Those of each.

@@ -8,13 +8,13 @@ namespace heliocast::report {
 
 /// Cells hold plain text, which each format escapes. An empty cell is a missing value.
 struct Table {
-  struct Column {
+  struct Heading {
     std::string header;
     bool numeric = true;  ///< Aligned right. Never holds users' text, so CSV leaves its minus signs alone.
   };
 
   std::string title;
-  std::vector<Column> columns;
+  std::vector<Heading> columns;
   std::vector<std::vector<std::string>> rows;
 };
 

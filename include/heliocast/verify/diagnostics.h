@@ -91,6 +91,6 @@ struct Diagnostics {
   std::vector<Reliability> reliability;       ///< For each forecaster with quantiles.
 };
 
-Diagnostics diagnose(std::span<const Hindcast> sites);
+Diagnostics diagnose(std::span<const ForecastBlock> sites);
 
 }  // namespace heliocast::verify

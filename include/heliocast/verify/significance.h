@@ -9,16 +9,6 @@
 
 namespace heliocast::verify {
 
-struct TestResult {
-  double statistic = kUndefined;
-  double p_value = kUndefined;  ///< Two-sided.
-};
-
-/// Diebold and Mariano (1995) on two fixed forecasts' differences of loss, in time order, with Bartlett
-/// weights over `lags` and the factor of Harvey, Leybourne and Newbold (1997). Undefined if the series is too
-/// short.
-TestResult diebold_mariano(std::span<const double> differences, std::size_t lead, std::size_t lags);
-
 /// Holm's (1979) adjusted p-values. Undefined ones stay so.
 std::vector<double> holm(std::span<const double> p_values);
 
@@ -60,13 +50,13 @@ struct Comparison {
 };
 
 /// Indices of arms a and b.
-struct Pair {
+struct ArmPair {
   std::size_t a = 0;
   std::size_t b = 0;
   Change change;
 };
 
 /// One comparison for each pair. With no true differences, the chance of any verdict is about 5%.
-std::vector<Comparison> compare(std::span<const DailyErrors> arms, std::span<const Pair> pairs);
+std::vector<Comparison> compare(std::span<const DailyErrors> arms, std::span<const ArmPair> pairs);
 
 }  // namespace heliocast::verify

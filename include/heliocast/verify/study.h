@@ -15,7 +15,7 @@ struct LearningCurve {
   std::vector<double> validation;
 };
 
-struct Run {
+struct SeedRun {
   std::uint64_t seed = 0;
   double rmse = 0;                  ///< Over daytime rows, in W/m². Undefined without daylight.
   double rmse_all = 0;              ///< Over all hours.
@@ -35,14 +35,14 @@ Spread spread(std::span<const double> values);
 struct Arm {
   std::string name;
   std::size_t parameters = 0;
-  std::vector<Run> runs;
+  std::vector<SeedRun> runs;
   Spread rmse;
   Spread rmse_all;
   double skill = 0;    ///< Of the mean daytime RMSE over CLIPER's, as a fraction.
   double seconds = 0;  ///< The mean of the runs'.
 };
 
-struct Reference {
+struct ReferenceScore {
   std::string name;
   double rmse = 0;
   double rmse_all = 0;
@@ -57,7 +57,7 @@ struct Findings {
   std::size_t days = 0;
   Period period;  ///< From the first scored row to the end of the last.
   std::vector<Arm> arms;
-  std::vector<Reference> references;
+  std::vector<ReferenceScore> references;
   std::vector<Comparison> comparisons;      ///< Over daytime rows.
   std::vector<Comparison> comparisons_all;  ///< The same pairs, over all hours.
 };
@@ -72,19 +72,9 @@ struct Study {
   std::vector<std::string> notes;
 };
 
-/// One site's forecasts of a study, at its one lead. Every vector of floats is by row of `grid`, in W/m².
-struct SiteForecasts {
-  Site site;
-  Grid grid;
-  std::vector<float> observed;
-  std::vector<float> zenith;
-  std::vector<float> clear_sky;
-  std::vector<std::pair<std::string, std::vector<float>>> references;  ///< By name.
-  std::vector<std::vector<std::vector<float>>> runs;                   ///< [arm][seed]
-};
-
 /// Scores `arms`, whose other members the caller has filled, on the rows that all runs and references
-/// forecast. The result has no rows, and no scores, if there are none.
-Findings find(std::span<const SiteForecasts> sites, std::vector<Arm> arms, std::span<const Pair> pairs);
+/// forecast. Each site's block has the study's one lead. Its sets are every run of the first arm, then of the
+/// second and so on, and last the references. The result has no rows, and no scores, if there are none.
+Findings find(std::span<const ForecastBlock> sites, std::vector<Arm> arms, std::span<const ArmPair> pairs);
 
 }  // namespace heliocast::verify

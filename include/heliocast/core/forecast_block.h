@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "heliocast/core/site.h"
+#include "heliocast/core/time.h"
+
+namespace heliocast {
+
+/// One forecaster's values for a list of issues, in the target's unit. NaN where it gave none.
+struct ForecastSet {
+  std::string name;
+  std::size_t leads = 0;
+  std::vector<float> values;     ///< [issue][lead]
+  std::vector<double> levels;    ///< Of the quantiles, ascending. Empty without any.
+  std::vector<float> quantiles;  ///< [issue][lead][level]
+  std::size_t first_lead = 1;    ///< Leads count from 1, but a set may keep only some later ones.
+
+  [[nodiscard]] std::size_t last_lead() const { return first_lead + leads - 1; }
+  /// The index in `values`.
+  [[nodiscard]] std::size_t at(std::size_t issue, std::size_t lead) const {
+    return issue * leads + lead - first_lead;
+  }
+};
+
+/// Forecasts for some issues at one site, beside what happened. Lead h of issue i is for row `issues[i] + h`,
+/// which the grid holds. A long series is forecast, written and scored as a stream of blocks.
+struct ForecastBlock {
+  Site site;
+  Grid grid;
+  std::vector<float> observed;         ///< By row. NaN if missing, flagged or outside the period asked for.
+  std::vector<float> zenith;           ///< By row, at mid-interval, in degrees.
+  std::vector<float> clear_sky;        ///< By row, in the target's unit.
+  std::vector<std::size_t> issues;     ///< The last row that each forecast used, ascending.
+  std::vector<ForecastSet> forecasts;  ///< All for the same issues and leads.
+
+  /// Adds one lead of a block that comes later in the same stream. This block's grid grows to hold that
+  /// one's, and it keeps no other lead.
+  void append_lead(const ForecastBlock& later, std::size_t lead);
+};
+
+/// How many rows' issues make a block of a few megabytes. It does not depend on the number of threads, so
+/// neither does a sum over the blocks.
+std::size_t block_issues(std::size_t leads);
+
+}  // namespace heliocast

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <random>
+#include <span>
+#include <vector>
+
+#include "heliocast/dataset/window_set.h"
+
+namespace heliocast::dataset {
+
+/// All that a learner may read for some leads of some issues. Training, a live forecast and `--all` get it
+/// from the same code. It must not outlive its WindowSet.
+struct Batch {
+  /// The pairs of an issue stand together, with their leads ascending. Given `random`, sensors drop out of
+  /// the share `sensor_dropout` of the windows.
+  Batch(const WindowSet& from, std::span<const IssueLead> wanted, double sensor_dropout = 0,
+        std::mt19937_64* random = nullptr);
+
+  const WindowSet* windows;
+
+  // By window. There is one for each issue.
+  std::vector<const float*> history;  ///< Each points to [row][input], oldest first, whatever `present` says.
+  Matrix context;
+  Matrix present;            ///< By sensor: 1, or 0 if its inputs must be taken as 0.
+  std::vector<float> bases;  ///< See Interval::base.
+
+  // By pair.
+  std::vector<IssueLead> pairs;
+  std::vector<std::int64_t> window_of;
+  Matrix ahead;     ///< The target interval's own inputs. They are 0, the mean, where masked.
+  Matrix is_known;  ///< The mask of `ahead`: 1 where the value was known at the issue time and its sensor is
+                    ///< present.
+
+  [[nodiscard]] const Interval& target(std::size_t pair) const { return windows->target(pairs[pair]); }
+  /// The forecast at an output of 0.
+  [[nodiscard]] float start(std::size_t pair) const {
+    return target(pair).floor + target(pair).gain * bases[window_of[pair]];
+  }
+  /// The same windows, each with the leads from 1 to `last`.
+  [[nodiscard]] Batch with_leads(std::size_t last) const;
+
+ private:
+  void read_ahead();
+};
+
+/// Cuts pairs into runs of at most `windows` issues.
+std::vector<std::span<const IssueLead>> batches_of(std::span<const IssueLead> pairs, std::size_t windows);
+
+/// The examples of a role. Of the leads after the first, a random share is kept, so that the work for an
+/// issue does not grow past that of `most_leads` leads.
+std::vector<IssueLead> examples(const WindowSet& windows, std::span<const std::size_t> issues, Role role,
+                                std::size_t most_leads, std::mt19937_64& random);
+
+/// Lead 1 of each issue.
+std::vector<IssueLead> first_leads(std::span<const std::size_t> issues);
+
+/// Uniform on [0, 1). Unlike the standard distributions, it is the same in every library.
+inline double uniform(std::mt19937_64& random) { return static_cast<double>(random() >> 11) * 0x1p-53; }
+
+/// With the chance `share`, clears some or all of the optional sensors in one row of Batch::present.
+void drop_sensors(std::span<float> present, double share, std::mt19937_64& random);
+
+}  // namespace heliocast::dataset

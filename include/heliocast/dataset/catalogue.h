@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "heliocast/dataset/frame.h"
+#include "heliocast/dataset/source.h"
+
+namespace heliocast::dataset {
+
+/// A feature's value for each row, NaN where it has none. An observed feature's value depends on no later
+/// row. `name` is from the catalogue or one of the frame's known columns.
+std::vector<float> compute(std::string_view name, const Frame& frame);
+
+/// The same values, each readable only once it was known.
+std::unique_ptr<Source> make_source(std::string_view name, const Frame& frame);
+
+/// The features that a config asks for, after `remove` and `physics`.
+struct Selection {
+  std::vector<std::string> inputs;
+  std::vector<std::string> optional;
+  std::vector<std::string> ahead;
+  std::vector<std::string> context;
+  std::vector<std::string> known_columns;  ///< Without the clear skies, which the frame takes in.
+};
+
+/// Throws InputError for an unknown name, and for an observed feature in `ahead`, which would be look-ahead.
+Selection select_features(const FeatureOptions& options);
+
+/// The name of every feature.
+std::vector<std::string> feature_names();
+
+/// Whether a feature is the target's level, like Interval::base, over some other span.
+bool is_level(std::string_view name);
+/// Whether a feature can be learned only from rows that cover the year.
+bool is_seasonal(std::string_view name);
+
+/// The columns that a feature is computed from, for a message.
+std::string_view columns_behind(std::string_view name);
+/// Those that it can be derived from instead. Empty if there are none.
+std::string_view other_columns_behind(std::string_view name);
+
+}  // namespace heliocast::dataset

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "heliocast/dataset/frame.h"
+#include "heliocast/dataset/split.h"
+
+namespace heliocast::dataset {
+
+/// One column of a model's input, with its scaler.
+struct Input {
+  std::string name;
+  /// 0 if the model needs it. Otherwise it may drop out, together with the other inputs of this number.
+  std::size_t sensor = 0;
+  float mean = 0;
+  float deviation = 1;
+};
+
+/// The inputs of a model, as chosen and scaled from its training rows alone.
+struct InputLayout {
+  std::vector<Input> history;  ///< Read for each row of the window.
+  std::vector<Input> ahead;    ///< Read for the target interval.
+  std::vector<Input> context;  ///< Read at the issue time.
+  std::size_t sensors = 0;     ///< The highest Input::sensor.
+  float target_low = 0;        ///< The range of the training targets.
+  float target_high = 1;
+  std::string_view target = quantity::kGhi;
+};
+
+/// One site's rows, and what each is for.
+struct TrainingFrame {
+  Frame frame;
+  std::vector<Role> roles;
+};
+
+/// Keeps the optional features that the training rows have. Those in `unusable` are left out. Throws
+/// InputError if a needed one is absent.
+InputLayout fit_layout(std::span<const TrainingFrame> sites, std::span<const std::string> unusable = {});
+
+/// The message for a series that lacks what the needed feature `name` is computed from.
+std::string missing_input_message(const TimeSeries& series, const std::string& name);
+
+}  // namespace heliocast::dataset

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "heliocast/core/time_series.h"
+#include "heliocast/io/settings.h"
+#include "heliocast/quality/clock.h"
+
+namespace heliocast::io {
+
+struct ColumnSummary {
+  std::string quantity;
+  std::string header;
+  std::string unit;  ///< That the file has it in. Empty if it states none.
+};
+
+/// How a site's files were understood. Where they differ, it is of the first.
+struct ReadingSummary {
+  std::string format;  ///< The provider, or `table`.
+  quality::StampReading stamps;
+  std::string label_source;  ///< `the option`, `the file`, `the model`, `the sun` or `a guess`.
+  std::vector<ColumnSummary> columns;
+  quality::ClockOffset offset;
+  bool place_is_assumed = false;  ///< Neither the files nor an option gave it, so it is the one remembered.
+  std::string refusal;  ///< Why the series must not be used. Only ReadOptions::describe_only leaves one.
+};
+
+struct Reading {
+  TimeSeries series;               ///< With quality flags.
+  ReadSettings settings;           ///< What a model should remember, to read this site's next file.
+  std::vector<std::string> notes;  ///< What the user should be told: an inferred label, gaps, flags.
+  ReadingSummary summary;
+  std::vector<std::string> warnings;  ///< What the user should act on: data that was left out as faulty.
+};
+
+/// Reads, joins, averages and checks one site's files. Throws InputError. It logs nothing and is thread-safe.
+Reading read_site(const SiteFiles& source, const ReadOptions& options);
+
+struct DownloadSummary {
+  std::string format;  ///< As in ReadingSummary.
+  Time last_stamp;
+  bool has_ghi = false;
+};
+
+/// Reads a service's answer, with no check of its values. Throws InputError if it is no table of readings.
+DownloadSummary summarise_download(const std::string& name, std::string text);
+
+std::size_t count_missing(const Column& column);
+
+/// The sites of a `--sites` list. A pattern that matches nothing stays as a path, for read_site to report.
+std::vector<SiteFiles> read_site_list(const std::filesystem::path& path);
+
+/// The usual spelling of a zone: `UTC`, `+05:30` or `Europe/Berlin`. Throws InputError if it is none.
+std::string zone_name(std::string_view text);
+
+/// A date or a time given as an option: UTC unless it carries an offset. An InputError names `option`.
+Time parse_time_option(std::string_view text, std::string_view option);
+
+}  // namespace heliocast::io

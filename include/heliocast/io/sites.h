@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "heliocast/io/reader.h"
+
+namespace heliocast::io {
+
+/// DATA, and the options that say how to read it.
+struct DataOptions {
+  std::vector<std::filesystem::path> files;
+  std::filesystem::path site_list;
+  ReadSettings stated;
+  std::optional<Seconds> step;
+  bool trust_clock = false;
+  Period period;
+};
+
+/// The one site of `files`, or the sites of the list. The options fill a list's empty cells.
+std::vector<SiteFiles> sources(const DataOptions& options);
+
+/// Every file that `sites` come from, the list included, and the `others` that the command reads.
+std::vector<std::filesystem::path> input_paths(const DataOptions& options,
+                                               const std::vector<SiteFiles>& sites,
+                                               std::vector<std::filesystem::path> others = {});
+
+/// Reads the sites side by side, and logs what was read. `--trust-clock` and the period come from `options`.
+std::vector<Reading> read_sites(const DataOptions& options, const std::vector<SiteFiles>& sites,
+                                ReadOptions how);
+
+}  // namespace heliocast::io

@@ -1,0 +1,152 @@
+#pragma once
+
+#include <optional>
+
+#include <fmt/format.h>
+
+#include "heliocast/kernels/kernels.h"
+#include "heliocast/model/networks/architecture.h"
+#include "heliocast/model/networks/attention.h"
+#include "heliocast/model/networks/inputs.h"
+#include "heliocast/model/networks/options.h"
+
+namespace heliocast::model {
+
+/// A fully connected layer, batch normalisation, ReLU and dropout, for x of [rows][inputs].
+template <typename Pass, typename Tensor>
+Tensor normalised_layer(const Pass& pass, const Tensor& x, const Tensor& weight, const Tensor& bias,
+                        const BatchNorm<Tensor>& norm) {
+  if constexpr (Pass::kCanTrain) {
+    if (pass.training()) {
+      return normalise_batch(pass, linear(pass, x, weight, bias), norm);
+    }
+  }
+  // With fixed statistics, the normalisation folds into the weights.
+  const Tensor slope = norm.gain / (norm.variance + kernels::kNormEpsilon).sqrt();
+  return linear(pass, x, weight * slope, (bias - norm.mean) * slope + norm.shift).relu_();
+}
+
+/// A convolution over time with same padding, then batch normalisation, ReLU and dropout.
+template <typename Pass>
+class Convolution {
+ public:
+  using Tensor = typename Pass::Tensor;
+
+  /// The weights start as in He et al. (2015).
+  Convolution(Parameters<Pass>& parameters, std::int64_t inputs, std::int64_t filters, std::int64_t kernel)
+      : weight_(parameters.add(
+            "convolution.weight", ParameterKind::kWeight, {kernel, inputs, filters},
+            {.spread = std::sqrt(2.0 / static_cast<double>(kernel * inputs)), .normal = true})),
+        bias_(parameters.add("convolution.bias", ParameterKind::kBias, {filters}, {})),
+        norm_{parameters.add("batch_norm.gain", ParameterKind::kBias, {filters}, {.value = 1}),
+              parameters.add("batch_norm.shift", ParameterKind::kBias, {filters}, {}),
+              parameters.add("batch_norm.mean", ParameterKind::kStatistic, {filters}, {}),
+              parameters.add("batch_norm.variance", ParameterKind::kStatistic, {filters}, {.value = 1})} {}
+
+  Tensor operator()(const Pass& pass, const dataset::Batch& batch) const {
+    const Tensor patches = history_tensor(pass, batch, weight_.size(0));
+    return normalised_layer(pass, patches.reshape({-1, patches.size(2)}),
+                            weight_.reshape({-1, weight_.size(2)}), bias_, norm_)
+        .reshape({patches.size(0), patches.size(1), -1});
+  }
+
+ private:
+  Tensor weight_;
+  Tensor bias_;
+  BatchNorm<Tensor> norm_;
+};
+
+/// Dense layers that every lead shares. The first one's product with the state is computed once for a window.
+template <typename Pass>
+class DenseHead {
+ public:
+  using Tensor = typename Pass::Tensor;
+
+  DenseHead(Parameters<Pass>& parameters, const NetworkOptions& options, InputWidths widths,
+            std::int64_t outputs) {
+    layers_.emplace_back(parameters, "dense1", 2 * options.units + widths.context, options.dense);
+    if (widths.ahead > 0) {
+      ahead_ = parameters.add("dense1.ahead", ParameterKind::kWeight, {widths.ahead, options.dense},
+                              {.spread = 1 / std::sqrt(widths.ahead)});
+    }
+    for (std::int64_t layer = 2; layer <= options.dense_layers; ++layer) {
+      layers_.emplace_back(parameters, fmt::format("dense{}", layer), options.dense, options.dense);
+    }
+    layers_.emplace_back(parameters, "output", options.dense, outputs);
+  }
+
+  Tensor operator()(const Pass& pass, const Tensor& state, const dataset::Batch& batch) const {
+    Tensor x = to_pairs(pass, batch, layers_[0](pass, join(pass, {state, context_tensor(pass, batch)})));
+    if (ahead_.defined()) {
+      x = x + linear(pass, ahead_tensor(pass, batch), ahead_);
+    }
+    for (const Dense<Pass>& layer : std::span(layers_).subspan(1)) {
+      x = layer(pass, x.relu_());
+    }
+    return x;
+  }
+
+ private:
+  std::vector<Dense<Pass>> layers_;
+  Tensor ahead_;
+};
+
+/// Convolution, BiLSTM, self-attention and dense layers. The first and third are optional.
+template <typename Pass>
+class Recurrent : public Layers<Pass> {
+ public:
+  using Tensor = typename Pass::Tensor;
+
+  Recurrent(Parameters<Pass>& parameters, const NetworkOptions& options, InputWidths widths,
+            std::int64_t outputs)
+      : options_(options) {
+    if (options.filters > 0) {
+      convolution_.emplace(parameters, widths.history, options.filters, options.kernel);
+    }
+    const std::int64_t inputs = convolution_ ? options.filters : widths.history;
+    const Initialiser start{.spread = 1 / std::sqrt(options.units)};
+    weight_ = parameters.add("bilstm.weight", ParameterKind::kWeight,
+                             {2, inputs + options.units, 4 * options.units}, start);
+    bias_ = parameters.add("bilstm.bias", ParameterKind::kBias, {2, 4 * options.units}, start);
+    if (options.attention) {
+      attention_.emplace(parameters, "attention", 2 * options.units, options.heads);
+    }
+    head_.emplace(parameters, options, widths, outputs);
+  }
+
+  [[nodiscard]] Tensor forward(const Pass& pass, const dataset::Batch& batch) const override {
+    const Tensor states = encode(pass, batch);
+    return (*head_)(pass, dropout(pass, attention_ ? pool(pass, states) : states), batch);
+  }
+
+  [[nodiscard]] Tensor attention(const Pass& pass, const dataset::Batch& batch) const override {
+    if (!attention_) {
+      return {};
+    }
+    const Tensor states = encode(pass, batch);
+    return attention_->weights(pass, states, states);
+  }
+
+ private:
+  /// Every row's state for attention, and otherwise each direction's last.
+  [[nodiscard]] Tensor encode(const Pass& pass, const dataset::Batch& batch) const {
+    return bilstm(pass, convolution_ ? (*convolution_)(pass, batch) : history_tensor(pass, batch), weight_,
+                  bias_, attention_.has_value());
+  }
+
+  [[nodiscard]] Tensor pool(const Pass& pass, const Tensor& states) const {
+    const Tensor queries =
+        options_.pooling == Pooling::kLast ? states.narrow(1, states.size(1) - 1, 1) : states;
+    const Tensor pooled = attention_->pooled(pass, queries, states);
+    return options_.residual ? pooled + queries.mean(1) : pooled;
+  }
+
+  NetworkOptions options_;
+  std::optional<Convolution<Pass>> convolution_;
+  Tensor weight_;
+  Tensor bias_;
+  std::optional<Attention<Pass>> attention_;
+  std::optional<DenseHead<Pass>> head_;
+};
+
+}  // namespace heliocast::model

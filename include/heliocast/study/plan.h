@@ -1,0 +1,37 @@
+#pragma once
+
+#include "heliocast/study/options.h"
+#include "heliocast/study/recipe.h"
+#include "heliocast/verify/significance.h"
+
+namespace heliocast::study {
+
+struct ArmPlan {
+  std::string name;
+  Recipe recipe;
+};
+
+/// How a study's options are read. A folder of format 1 is collected as it was made: it scored lead 1
+/// whatever `--leads` said, let one `features.remove` replace another, and split each pooled site by itself.
+enum class StudyFormat { kFirst = 1, kCurrent = 2 };
+
+/// A study's config, checked, with the command line's overrides.
+struct StudyPlan {
+  std::string name;
+  model::Config
+      references;  ///< The base as a CLIPER model. It names the stored references, and reads their data.
+  std::vector<ArmPlan> arms;
+  std::vector<verify::ArmPair> pairs;
+  std::size_t seeds = 0;  ///< They count up from the config's.
+  std::size_t lead = 1;
+  bool pool_sites = false;
+  double test_share = 0;  ///< Every arm's `split.test`. 0 if the options name the test data.
+  StudyFormat format = StudyFormat::kCurrent;
+};
+
+/// The name of the study's config, without its folder and ending.
+std::string study_name(const AblateOptions& options);
+
+StudyPlan plan_study(const AblateOptions& options, StudyFormat format);
+
+}  // namespace heliocast::study

@@ -1,0 +1,151 @@
+#include "cli/commands.h"
+
+#include <memory>
+
+#include "heliocast/training_commands/ablate.h"
+#include "heliocast/training_commands/fetch.h"
+#include "heliocast/training_commands/train.h"
+#include "heliocast/training_commands/tune.h"
+
+namespace heliocast::cli {
+namespace {
+
+constexpr int kMaxRetries = 10;
+constexpr int kEndedBySignal = 128;  // Plus its number, as shells report it.
+
+void add_device_option(CLI::App& command, train::Device& device) {
+  add_gpu_option(command, [&device] { device = train::Device::kCuda; });
+}
+
+void add_train(CLI::App& app) {
+  const auto options = std::make_shared<commands::TrainCommandOptions>();
+  CLI::App& command = add_command(app, kTrain.name, kTrain.description,
+                                  "heliocast train 2022.csv 2023.csv -o site.model", [options] {
+                                    if (const int signal = commands::train(*options); signal != 0) {
+                                      throw CLI::RuntimeError(kEndedBySignal + signal);
+                                    }
+                                  });
+  add_data_options(command, options->data);
+  add_config_options(command, options->config);
+  add_device_option(command, options->device);
+  command.add_option("-o,--output", options->output, "The model file to write")->required();
+  command.add_option("--init", options->init,
+                     "A model to continue from, with its config, inputs and scalers");
+}
+
+void add_fetch(CLI::App& app) {
+  const auto options = std::make_shared<commands::FetchOptions>();
+  fetch::HistoryRequest& request = options->request;
+  CLI::App& command = add_command(
+      app, kFetch.name, kFetch.description,
+      "heliocast fetch --lat 15.57 --lon 32.47 --from 2010-01-01 --until 2016-01-01 -o omdurman.csv",
+      [options] { commands::fetch(*options); });
+  command.add_option("--lat", request.latitude, "Latitude, in degrees north")
+      ->required()
+      ->check(CLI::Range(-90.0, 90.0));
+  command.add_option("--lon", request.longitude, "Longitude, in degrees east")
+      ->required()
+      ->check(CLI::Range(-180.0, 180.0));
+  const auto add_day = [&](const std::string& name, Time& time, const std::string& help) {
+    const auto parse = [name, &time](const std::string& text) { time = io::parse_time_option(text, name); };
+    command.add_option_function<std::string>(name, parse, help)->type_name("DAY")->required();
+  };
+  add_day("--from", request.period.from, "The first day, in UTC");
+  add_day("--until", request.period.until, "The day after the last");
+  command.add_option("-o,--output", options->output, "The file to write (default: standard output)");
+  const auto choose = [&request](const std::string& name) {
+    request.service = name == "power" ? fetch::Service::kPower : fetch::Service::kOpenMeteo;
+  };
+  command
+      .add_option_function<std::string>("--provider", choose,
+                                        "Open-Meteo is free for non-commercial use only (default: power)")
+      ->transform(CLI::IsMember({"power", "open-meteo"}, CLI::ignore_case));
+  command.add_option("--base-url", request.base_url,
+                     "The scheme and host of a mirror, in place of the provider's");
+  command.add_option("--retries", request.retries, "How often to repeat a request to a busy server")
+      ->capture_default_str()
+      ->check(CLI::Range(0, kMaxRetries));
+}
+
+void add_folder_option(CLI::App& command, std::filesystem::path& folder) {
+  command.add_option("-o,--output", folder, "The folder for runs and results (default: runs/CONFIG-DATA)");
+}
+
+void add_runner_options(CLI::App& command, study::AblateOptions& options) {
+  command.option_defaults()->group("Running elsewhere");
+  auto* shard =
+      command
+          .add_option_function<std::string>(
+              "--shard", [&options](const std::string& text) { options.shard = study::parse_shard(text); },
+              "Do only every Nth task, from task I")
+          ->type_name("I/N");
+  auto* collect = command
+                      .add_flag("--collect", options.collect,
+                                "Train nothing: write the results, or fail if a task is missing")
+                      ->excludes(shard);
+  auto* slurm =
+      command
+          .add_flag("--slurm", options.slurm, "Submit the tasks as a job array, and a job that collects them")
+          ->excludes(shard, collect);
+  command
+      .add_option("--sbatch", options.sbatch_options,
+                  "An option for sbatch, such as --sbatch=--time=2:00:00; repeatable")
+      ->allow_extra_args(false)
+      ->type_name("OPTION")
+      ->needs(slurm);
+  command.add_flag("--dry-run", options.dry_run, "Only list the tasks, and estimate their time");
+}
+
+void add_ablate(CLI::App& app) {
+  const auto options = std::make_shared<study::AblateOptions>();
+  CLI::App& command = add_command(app, kAblate.name, kAblate.description,
+                                  "heliocast ablate 201[0-5].csv --test 202*.csv -c ladder -o ladder",
+                                  [options] { commands::ablate(*options); });
+  add_data_options(command, options->data);
+  add_config_options(command, options->config);
+  add_folder_option(command, options->folder);
+  auto* files =
+      command.add_option("--test", options->test_files, "Files to score on (default: the last 15% of DATA)");
+  command
+      .add_option_function<std::string>(
+          "--test-from",
+          [options](const std::string& text) {
+            options->test_from = io::parse_time_option(text, "--test-from");
+          },
+          "Train on DATA before this time, and score on the rest")
+      ->type_name("TIME")
+      ->excludes(files);
+  command.add_option("--seeds", options->seeds, "Runs of each arm (default: the study's)")
+      ->check(CLI::Range(std::size_t{1}, study::kMaxSeeds));
+  command.add_option("--tune", options->trials, "First tune each arm with this many trials")
+      ->check(CLI::Range(std::size_t{0}, study::kMaxTrials));
+  add_device_option(command, options->device);
+  add_runner_options(command, *options);
+}
+
+void add_tune(CLI::App& app) {
+  const auto options = std::make_shared<study::TuneOptions>();
+  CLI::App& command = add_command(
+      app, kTune.name, kTune.description,
+      "heliocast tune 2023.csv -o tuned && heliocast train 2023.csv -c tuned/config.json -o site.model",
+      [options] { commands::tune(*options); });
+  add_data_options(command, options->data);
+  add_config_options(command, options->config);
+  add_folder_option(command, options->folder);
+  command.add_option("--trials", options->trials, "Settings to try (default: 30)")
+      ->check(CLI::Range(std::size_t{1}, study::kMaxTrials));
+  add_device_option(command, options->device);
+}
+
+}  // namespace
+
+void add_training_commands(CLI::App& app) {
+  add_train(app);
+  add_ablate(app);
+  add_tune(app);
+  add_fetch(app);
+}
+
+model::NetworkLoader gpu_networks() { return train::networks_on(train::Device::kCuda); }
+
+}  // namespace heliocast::cli

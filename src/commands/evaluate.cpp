@@ -1,0 +1,134 @@
+#include <algorithm>
+
+#include "commands/scoring/gates.h"
+#include "commands/scoring/score_sheet.h"
+#include "heliocast/core/error.h"
+#include "heliocast/model/every_window.h"
+#include "heliocast/model/importance.h"
+#include "heliocast/report/sources.h"
+
+namespace heliocast::commands {
+namespace {
+
+/// The rival's forecasts, for the issues and leads of `block`. NaN where it gave none.
+ForecastSet rival_forecasts(model::EveryWindow& windows, const Grid& series, const ForecastBlock& block) {
+  const std::size_t offset = series.rows_before(block.grid.start);
+  const ForecastBlock rival =
+      windows.block({offset + block.issues.front(), offset + block.issues.back() + 1});
+  const ForecastSet& from = rival.forecasts[0];
+  ForecastSet set{std::string(kRivalName), block.forecasts[0].leads};
+  set.values.assign(block.issues.size() * set.leads, kMissing);
+  for (std::size_t issue = 0; issue < block.issues.size(); ++issue) {
+    const auto same = std::ranges::equal_range(rival.issues, block.grid.time(block.issues[issue]), {},
+                                               [&](std::size_t row) { return rival.grid.time(row); });
+    if (!same.empty()) {
+      std::copy_n(&from.values[from.at(same.begin() - rival.issues.begin(), 1)],
+                  std::min(from.leads, set.leads), &set.values[set.at(issue, 1)]);
+    }
+  }
+  return set;
+}
+
+/// The model that `--beats` names.
+class Rival {
+ public:
+  Rival(const EvaluateOptions& options, const model::Config& challenger)
+      : model_(model::load_model(options.rival)), predictor_(model_, options.networks) {
+    if (model_.config.step != challenger.step) {
+      throw InputError(
+          "--beats {}: its step is {} and the model's is {}, so they forecast no interval in common",
+          options.rival.string(), format_duration(model_.config.step), format_duration(challenger.step));
+    }
+  }
+
+  [[nodiscard]] const model::Config& config() const { return model_.config; }
+
+  [[nodiscard]] const model::Predictor& predictor() const { return predictor_; }
+
+ private:
+  model::Model model_;
+  model::Predictor predictor_;
+};
+
+/// With the columns that either model reads ahead.
+io::ReadOptions read_options(const model::Config& config, const std::optional<Rival>& rival) {
+  io::ReadOptions how = config.read_options();
+  for (const std::string& column :
+       rival ? rival->config().features.known_columns : std::vector<std::string>{}) {
+    if (std::ranges::count(how.extra_columns, column) == 0) {
+      how.extra_columns.push_back(column);
+    }
+  }
+  return how;
+}
+
+void note_assumed_place(ScoreSheet& sheet, const io::Reading& reading) {
+  if (const Site& site = reading.series.site; reading.summary.place_is_assumed) {
+    sheet.note(fmt::format(
+        "{}: taken to be where the model was trained, at latitude {:g} and longitude {:g}, {:g} m up.",
+        site.name, site.latitude, site.longitude, site.elevation));
+  }
+}
+
+void score_site(ScoreSheet& sheet, const model::Predictor& predictor, const std::optional<Rival>& rival,
+                const TimeSeries& series, Period period) {
+  const model::Config& config = predictor.model().config;
+  SiteScoring scoring(series, period, config.leads, config.levels, sheet.has_report());
+  std::optional<model::EveryWindow> rival_windows;
+  if (rival) {
+    rival_windows.emplace(rival->predictor(), series, period);
+  }
+  sheet.note_inputs("model",
+                    model::EveryWindow(predictor, series, period, true).stream([&](ForecastBlock block) {
+                      if (rival) {
+                        block.forecasts.push_back(rival_forecasts(*rival_windows, series.grid, block));
+                      }
+                      return scoring.take(std::move(block));
+                    }));
+  sheet.add(scoring, predictor.sites().trained_periods(series));
+  if (!rival) {
+    return;
+  }
+  sheet.note_inputs(kRivalName, rival_windows->summary());
+  if (const std::size_t seen =
+          scoring.scores.trained_rows(rival->predictor().sites().trained_periods(series)).count) {
+    sheet.warn(fmt::format("{}: the other model was trained on {} of the scored rows, which favours it.",
+                           series.site.name, seen));
+  }
+}
+
+}  // namespace
+
+bool evaluate(const EvaluateOptions& options) {
+  const model::Model model = model::load_model(options.model);
+  const model::Predictor predictor(model, options.networks);
+  std::optional<Rival> rival;
+  if (!options.rival.empty()) {
+    rival.emplace(options, model.config);
+  }
+  const std::vector<io::SiteFiles> sites = model::sources_for(model, options.data);
+  ScoreSheet sheet(options.scores, io::input_paths(options.data, sites, {options.model, options.rival}));
+  if (rival && rival->config().leads != model.config.leads) {
+    sheet.warn(
+        fmt::format("The model has {} leads and the other has {}, so only those that both have are scored.",
+                    model.config.leads, rival->config().leads));
+  }
+  const Period period = options.data.period;
+  const std::vector<io::Reading> readings =
+      io::read_sites(options.data, sites, read_options(model.config, rival));
+  for (const io::Reading& site : readings) {
+    note_assumed_place(sheet, site);
+    score_site(sheet, predictor, rival, site.series, period);
+  }
+  report::Exhibits exhibits{.attention_of = "model", .facts = {{"Model", options.model.filename()}}};
+  if (rival) {
+    exhibits.facts.emplace_back("Other model", options.rival.filename());
+  }
+  report::add_sources(exhibits, io::input_paths(options.data, sites));
+  if (!options.scores.report.empty()) {
+    exhibits.attention = model::attention_map(model, readings[0].series, period);
+  }
+  return sheet.publish(std::move(exhibits));
+}
+
+}  // namespace heliocast::commands

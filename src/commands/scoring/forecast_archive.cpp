@@ -1,0 +1,138 @@
+#include "commands/scoring/forecast_archive.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include <spdlog/spdlog.h>
+
+#include "heliocast/core/error.h"
+#include "heliocast/core/parallel.h"
+
+namespace heliocast::commands {
+namespace {
+
+using io::ForecastFile;
+using io::ForecastRun;
+
+/// The shortest step that every site's observations can be averaged to.
+Seconds finest_step(std::span<const io::Reading> sites) {
+  Seconds::rep step = 1;
+  for (const io::Reading& site : sites) {
+    step = std::lcm(step, site.summary.stamps.step.count());
+  }
+  return Seconds{step};
+}
+
+void log_file(const ForecastFile& file, const std::filesystem::path& path, spdlog::level::level_enum level) {
+  spdlog::log(level, "{}: {} forecasts, from the column '{}'", path.string(), file.values.size() / file.width,
+              file.header);
+  for (const std::string& note : file.notes) {
+    spdlog::log(level, "{}: {}", path.string(), note);
+  }
+}
+
+}  // namespace
+
+Archive::Archive(const VerifyOptions& options, std::span<const io::Reading> sites)
+    : options_(options), sites_(sites.size()), step_(sites[0].series.grid.step) {
+  const Files& files = read(sites[0], options.data.step ? std::nullopt : std::optional(finest_step(sites)));
+  for (std::size_t index = 0; index < files.size(); ++index) {
+    const std::filesystem::path& path = options.forecast_files[index];
+    // An archive may have thousands of files, so only the first is described.
+    log_file(files[index], path, index == 0 ? spdlog::level::info : spdlog::level::debug);
+    if (files[index].levels != files[0].levels) {
+      throw InputError("{}: has other quantiles than {}; verify them separately", path.string(),
+                       options.forecast_files[0].string());
+    }
+  }
+  check_averaging(files);
+  if (!std::ranges::all_of(files, &ForecastFile::has_issues)) {
+    notes_.push_back(fmt::format(
+        "Forecasts with no issue time or lead count as lead 1, against references that look {} ahead.",
+        format_duration(step_)));
+  }
+}
+
+/// An hour's mean of four forecasts, each issued a quarter of an hour ahead, has seen most of that hour, and
+/// would show a skill of 50%. With issue times, only the forecasts of one issue are averaged.
+void Archive::check_averaging(const Files& files) {
+  const auto file = std::ranges::find_if(
+      files, [](const ForecastFile& one) { return one.own_step < one.step && !one.has_issues; });
+  if (file == files.end()) {
+    return;
+  }
+  const std::string caveat = fmt::format(
+      "{}: has forecasts in steps of {} and no issue times, so their mean over {} is fair only if they were "
+      "all issued before that interval",
+      options_.forecast_files[file - files.begin()].string(), format_duration(file->own_step),
+      format_duration(step_));
+  if (!options_.data.step) {
+    throw InputError("{}; if so, give --step {}, and otherwise score this file on observations that fine",
+                     caveat, format_duration(step_));
+  }
+  unfairness_ = caveat + ". So no skill is given; a column issue_time would settle it.";
+}
+
+const Archive::Files& Archive::read(const io::Reading& site, std::optional<Seconds> finest) {
+  const io::ReadSettings& clock = site.settings;
+  Files& files =
+      by_clock_[{clock.zone, clock.label, clock.headers.contains("dmy"), clock.headers.contains("mdy")}];
+  if (files.empty()) {
+    const std::vector<std::filesystem::path>& paths = options_.forecast_files;
+    files.resize(paths.size());
+    files[0] = io::read_forecast_file(paths[0], {step_, options_.stated, clock, finest});
+    step_ = files[0].step;
+    parallel_for(paths.size() - 1, [&](std::size_t index) {
+      files[index + 1] = io::read_forecast_file(paths[index + 1], {step_, options_.stated, clock});
+    });
+  }
+  return files;
+}
+
+std::vector<io::FiledRun> Archive::forecasts_for(const io::Reading& site) {
+  const Grid& grid = site.series.grid;
+  const Period wanted{std::max(options_.data.period.from, grid.start),
+                      std::min(options_.data.period.until, grid.end())};
+  std::vector<io::FiledRun> found;
+  for (const ForecastFile& file : read(site)) {
+    for (const ForecastRun& run : runs_of(file, site.series.site.name)) {
+      if ((run.start - grid.start) % grid.step != Seconds{0}) {
+        throw InputError(
+            "{}: forecasts an interval from {}, but the observations' intervals of {} start at {}; check "
+            "--step, --forecast-tz and --forecast-label",
+            file.stamps.source, format_time(run.start), format_duration(grid.step), format_time(grid.start));
+      }
+      const Grid intervals{run.start, grid.step, run.count};
+      const std::uint32_t first = intervals.rows_before(wanted.from);
+      if (const std::uint32_t end = intervals.rows_before(wanted.until); first < end) {
+        found.push_back({&file,
+                         {run.issue, intervals.time(first), run.site, run.first_lead + first, end - first,
+                          run.first_row + first}});
+      }
+    }
+  }
+  return found;
+}
+
+/// Without a site list, observations are named after a file, so one site's forecasts match by any name.
+std::span<const ForecastRun> Archive::runs_of(const ForecastFile& file, const std::string& site) const {
+  if (file.sites.size() == 1 && sites_ == 1 && (file.sites[0].empty() || options_.data.site_list.empty())) {
+    return file.runs;
+  }
+  if (file.sites.back().empty()) {
+    throw InputError(
+        "{}: does not say which site each forecast is for; add a column 'site', or name it with "
+        "--forecast-column site=HEADER",
+        file.stamps.source);
+  }
+  const auto runs = std::ranges::equal_range(
+      file.runs, site, {},
+      [&](const ForecastRun& run) -> const std::string& { return file.sites[run.site]; });
+  if (runs.empty() && options_.data.site_list.empty()) {
+    throw InputError("{}: holds several sites, such as '{}'; name the observations' site in a --sites list",
+                     file.stamps.source, file.sites[0]);
+  }
+  return {runs.begin(), runs.end()};
+}
+
+}  // namespace heliocast::commands

@@ -1,0 +1,188 @@
+#include "commands/scoring/score_sheet.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include <spdlog/spdlog.h>
+#include <nlohmann/json.hpp>
+
+#include "heliocast/core/error.h"
+#include "heliocast/core/text.h"
+#include "heliocast/report/summary.h"
+
+#include "heliocast/core/json_list.h"
+
+#include "commands/scoring/gates.h"
+#include "heliocast/commands/output_checks.h"
+
+namespace heliocast::commands {
+namespace {
+
+using report::Leads;
+using verify::Evaluation;
+
+Json score_json(const verify::Score& s) {
+  return {{"site", s.site}, {"model", s.model}, {"lead", s.lead}, {"rows", rows_name(s.rows)},
+          {"n", s.n},       {"rmse", s.rmse},   {"mae", s.mae},   {"mbe", s.mbe},
+          {"r2", s.r2},     {"skill", s.skill}};
+}
+
+Json quantile_json(const verify::QuantileScore& s) {
+  return {{"site", s.site},
+          {"model", s.model},
+          {"lead", s.lead},
+          {"rows", "day"},
+          {"n", s.n},
+          {"pinball", s.pinball},
+          {"crps", s.crps},
+          {"nominal", s.nominal},
+          {"coverage", s.coverage},
+          {"width", s.width},
+          {"skill", s.skill}};
+}
+
+Json test_json(const verify::SkillTest& t) {
+  return {{"site", t.site}, {"model", t.model},         {"reference", verify::kSkillReference},
+          {"lead", t.lead}, {"statistic", t.statistic}, {"p_value", t.p_value}};
+}
+
+std::string as_json(const Evaluation& evaluation, const report::ScoreFacts& facts) {
+  Json json{{"scores", json_list(evaluation.scores, score_json)},
+            {"quantile_scores", json_list(evaluation.quantile_scores, quantile_json)},
+            {"diebold_mariano", json_list(evaluation.tests, test_json)},
+            {"trained_rows", evaluation.trained_rows}};
+  facts.add_to(json);
+  json["notes"] = evaluation.notes;
+  return json_text(json);
+}
+
+std::string as_tables(const Evaluation& evaluation, Leads leads, std::string (*write)(const report::Table&)) {
+  const report::Table quantiles = report::quantile_table(evaluation, leads);
+  return write(report::score_table(evaluation, leads)) +
+         (quantiles.rows.empty() ? "" : '\n' + write(quantiles));
+}
+
+std::string as_text(const Evaluation& evaluation) {
+  std::string text = as_tables(evaluation, Leads::kFew, report::to_terminal) + '\n';
+  for (const std::vector<std::string>& lines : {report::answers(evaluation), evaluation.notes}) {
+    for (const std::string& line : lines) {
+      text += report::printable(line) + '\n';
+    }
+  }
+  return text;
+}
+
+std::string in_format(const Evaluation& evaluation, const report::ScoreFacts& facts,
+                      const std::string& format) {
+  if (format == "text") {
+    return as_text(evaluation);
+  }
+  if (format == "json") {
+    return as_json(evaluation, facts);
+  }
+  if (format == "csv") {
+    report::Table table = report::score_table(evaluation, Leads::kAll);
+    facts.add_to(table);
+    return report::to_csv(table);
+  }
+  const auto write = format == "latex" ? report::to_latex : report::to_markdown;
+  report::Table notes{"What the scores rest on", {{"note", false}}};
+  for (const std::string& note : evaluation.notes) {
+    notes.rows.push_back({note});
+  }
+  return as_tables(evaluation, Leads::kAll, write) + '\n' + write(notes);
+}
+
+void erase_skill(Evaluation& evaluation) {
+  for (verify::Score& score : evaluation.scores) {
+    score.skill = verify::kUndefined;
+  }
+  for (verify::QuantileScore& score : evaluation.quantile_scores) {
+    score.skill = verify::kUndefined;
+  }
+  evaluation.tests.clear();
+}
+
+/// Checks the path before it is opened.
+const std::filesystem::path& checked(const std::filesystem::path& path, OutputKind kind,
+                                     std::span<const std::filesystem::path> inputs) {
+  check_output(path, kind, inputs);
+  return path;
+}
+
+}  // namespace
+
+ScoreSheet::ScoreSheet(const ScoreOptions& options, std::span<const std::filesystem::path> inputs)
+    : options_(options),
+      format_(output_format(options.output, {"text", "json", "csv", "markdown", "latex"}, options.format)),
+      output_(checked(options.output, OutputKind::kScores, inputs)) {
+  if (!options.report.empty()) {
+    check_output(options.report, OutputKind::kReport, inputs);
+    output_format(options.report, {"html"});
+    if (!options.output.empty() &&
+        weakly_canonical(absolute(options.output)) == weakly_canonical(absolute(options.report))) {
+      throw InputError("{}: is both -o and --report; give each its own path", options.report.string());
+    }
+    report_.emplace(options.report);
+  }
+}
+
+void ScoreSheet::add(SiteScoring& site, std::span<const Period> trained) {
+  facts_.add_references(site.series, site.scored, model::reference_period(site.series, site.scored));
+  scorer_.add(site.scores, trained);
+  if (site.chart) {
+    charted_.push_back(std::move(*site.chart));
+  }
+}
+
+void ScoreSheet::note_inputs(std::string_view model, const model::ForecastSummary& summary) {
+  for (const std::string& column : summary.read_ahead) {
+    facts_.add_read_ahead(model, column);
+  }
+  for (const model::MissingInput& input : summary.missing_inputs) {
+    facts_.dropouts.push_back({summary.site, std::string(model), input.name, summary.share_of(input)});
+  }
+}
+
+bool ScoreSheet::publish(report::Exhibits exhibits) {
+  Evaluation evaluation = scorer_.result();
+  if (evaluation.scores.empty()) {
+    throw InputError(
+        "nothing to score: no forecast has observations of its interval and, for the references, at its "
+        "issue "
+        "time; check the files' dates, --from and --until");
+  }
+  if (!has_skill_) {
+    erase_skill(evaluation);
+  }
+  const auto append = [](std::vector<std::string>& list, const std::vector<std::string>& more) {
+    list.insert(list.end(), more.begin(), more.end());
+  };
+  append(evaluation.notes, facts_.warnings());
+  append(evaluation.notes, warnings_);
+  const std::size_t warnings = evaluation.notes.size();
+  append(evaluation.notes, notes_);
+  append(evaluation.notes, facts_.notes());
+  // Only the text on a terminal is sure to be read. Otherwise the log says it too.
+  for (std::size_t index = 0; (format_ != "text" || output_.is_file()) && index < evaluation.notes.size();
+       ++index) {
+    spdlog::log(index < warnings ? spdlog::level::warn : spdlog::level::info,
+                report::printable(evaluation.notes[index]));
+  }
+  if (report_) {
+    exhibits.sites = charted_;
+    report_->write(report::evaluation_page(evaluation, exhibits));
+    report_->commit();
+  }
+  output_.write(in_format(evaluation, facts_, format_));
+  output_.commit();
+  if (options_.least_skill && !gate_refusal_.empty()) {
+    spdlog::error("--fail-under: {}", gate_refusal_);
+    return false;
+  }
+  const bool skilful = !options_.least_skill || has_least_skill(evaluation, *options_.least_skill);
+  return beats_rival(evaluation) && skilful;
+}
+
+}  // namespace heliocast::commands

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+
+#include "commands/scoring/site_scoring.h"
+#include "heliocast/commands/scoring.h"
+#include "heliocast/core/output.h"
+#include "heliocast/model/predictor.h"
+#include "heliocast/report/html.h"
+#include "heliocast/report/score_facts.h"
+
+namespace heliocast::commands {
+
+/// Gathers the sites of `evaluate` or `verify`, and writes their scores and report.
+class ScoreSheet {
+ public:
+  /// Opens the outputs, so that a bad path is refused before any work. `options` must outlive the object.
+  ScoreSheet(const ScoreOptions& options, std::span<const std::filesystem::path> inputs);
+
+  [[nodiscard]] bool has_report() const { return report_.has_value(); }
+
+  /// Takes a site whose blocks are all scored. The model learned from its rows in the periods `trained`.
+  void add(SiteScoring& site, std::span<const Period> trained);
+
+  /// Something that a reader of the scores should know.
+  void note(std::string text) { notes_.push_back(std::move(text)); }
+  /// Something that may make the scores mislead.
+  void warn(std::string text) { warnings_.push_back(std::move(text)); }
+  /// Records the columns that a model read past the issue time, and those that it did without.
+  void note_inputs(std::string_view model, const model::ForecastSummary& summary);
+  /// For forecasts that may have known more than the references do.
+  void withhold_skill() { has_skill_ = false; }
+
+  /// For scores that `--fail-under` must not pass, whatever their skill.
+  void refuse_gate(std::string reason) { gate_refusal_ = std::move(reason); }
+
+  /// False if the skill is under the least asked for, or a forecaster named kRivalName is not beaten. Throws
+  /// InputError if no row could be scored.
+  bool publish(report::Exhibits exhibits);
+
+ private:
+  const ScoreOptions& options_;
+  std::string format_;
+  Output output_;
+  std::optional<Output> report_;
+  verify::Scorer scorer_;
+  std::vector<ForecastBlock> charted_;
+  report::ScoreFacts facts_;
+  std::vector<std::string> notes_;
+  std::vector<std::string> warnings_;
+  bool has_skill_ = true;
+  std::string gate_refusal_;
+};
+
+}  // namespace heliocast::commands

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "heliocast/model/site_references.h"
+#include "heliocast/verify/scorer.h"
+
+namespace heliocast::commands {
+
+/// Scores one site's blocks beside its references, as they stream past. The series must outlive the object.
+class SiteScoring {
+ public:
+  /// With `charted`, it keeps the forecasts that a report draws.
+  SiteScoring(const TimeSeries& observed, Period period, std::size_t leads, const std::vector<double>& levels,
+              bool charted);
+
+  /// May be called from several threads. What it returns must be called in time order.
+  std::function<void()> take(ForecastBlock block);
+
+  const TimeSeries& series;
+  Period scored;
+  verify::SiteScores scores;
+  /// Only the first lead that has daytime rows to score. Absent if there is none, or nothing is charted.
+  std::optional<ForecastBlock> chart;
+
+ private:
+  void keep_for_chart(const ForecastBlock& block, const verify::BlockTally& tally);
+
+  model::SiteReferences references_;
+  bool charted_;
+};
+
+}  // namespace heliocast::commands

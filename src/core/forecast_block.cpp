@@ -1,0 +1,41 @@
+#include "heliocast/core/forecast_block.h"
+
+#include <algorithm>
+
+#include "heliocast/core/time_series.h"
+
+namespace heliocast {
+
+void ForecastBlock::append_lead(const ForecastBlock& later, std::size_t lead) {
+  const std::size_t offset = grid.rows_in(later.grid.start - grid.start);
+  grid.size = std::max(grid.size, offset + later.grid.size);
+  for (const auto by_row : {&ForecastBlock::observed, &ForecastBlock::zenith, &ForecastBlock::clear_sky}) {
+    (this->*by_row).resize(grid.size, kMissing);
+    std::ranges::copy(later.*by_row, (this->*by_row).data() + offset);
+  }
+  for (const std::size_t issue : later.issues) {
+    issues.push_back(offset + issue);
+  }
+  for (std::size_t index = 0; index < later.forecasts.size(); ++index) {
+    const ForecastSet& from = later.forecasts[index];
+    if (index == forecasts.size()) {
+      forecasts.push_back({.name = from.name, .leads = 1, .levels = from.levels, .first_lead = lead});
+    }
+    ForecastSet& to = forecasts[index];
+    for (std::size_t issue = 0; issue < later.issues.size(); ++issue) {
+      to.values.push_back(from.values[from.at(issue, lead)]);
+      std::copy_n(from.quantiles.data() + from.at(issue, lead) * from.levels.size(), from.levels.size(),
+                  std::back_inserter(to.quantiles));
+    }
+  }
+}
+
+std::size_t block_issues(std::size_t leads) {
+  constexpr std::size_t kMostForecasts = 1 << 15;
+  // Each block also computes the features of the days before it, so a short one wastes work.
+  constexpr std::size_t kLeastIssues = 128;
+  constexpr std::size_t kMostIssues = 4096;
+  return std::clamp(kMostForecasts / leads, kLeastIssues, kMostIssues);
+}
+
+}  // namespace heliocast

@@ -1,0 +1,57 @@
+#pragma once
+
+// The features that take more than a line. The catalogue names them.
+
+#include <vector>
+
+#include "heliocast/dataset/frame.h"
+
+namespace heliocast::dataset {
+
+using Values = std::vector<float>;
+
+template <typename Formula>
+Values by_row(const Frame& frame, const Formula& formula) {
+  Values values(frame.size());
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    values[row] = static_cast<float>(formula(row));
+  }
+  return values;
+}
+
+/// A measured irradiance, zeroed under the paper's night mask if that is on.
+Values irradiance(const Frame& frame, Values values);
+
+// Each of these is the file's column where it has one, and is otherwise derived.
+Values temp_dew(const Frame& frame);
+Values relative_humidity(const Frame& frame);
+Values temp_wet_bulb(const Frame& frame);
+Values clearness_index(const Frame& frame);
+
+Values sea_level_pressure(const Frame& frame);
+Values clear_sky_index(const Frame& frame);
+Values volatility(const Frame& frame);
+/// values / (sky + 30), at most 2.
+Values soft_index(const Values& values, const Values& sky);
+
+/// (sky − values) / (sky + offset), at least −1.5. Unlike an index, it is the same at night as under a clear
+/// sky.
+Values deficit(const Values& values, const Values& sky, float offset);
+
+/// The local mean solar time and the day of the year at mid-interval, as angles in radians.
+Values day_angle(const Frame& frame);
+Values year_angle(const Frame& frame);
+
+// These read the last 24 hours. Their "level" is the clear-sky index, or, with no sun in the target, GHI.
+
+/// The level over the last daylight: that of the row itself if the sun is well up.
+Values recent_level(const Frame& frame);
+Values day_level(const Frame& frame);
+/// The mean size of the level's changes from row to row.
+Values day_variability(const Frame& frame);
+/// The level at the same time of day, enough days earlier to be known at every lead.
+Values earlier_day_level(const Frame& frame);
+/// Those days, in rows.
+std::size_t earlier_day_lag(const Frame& frame);
+
+}  // namespace heliocast::dataset

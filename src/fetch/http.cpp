@@ -1,0 +1,144 @@
+#include "fetch/http.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cstdlib>
+#include <memory>
+#include <stdexcept>
+#include <thread>
+
+#include <curl/curl.h>
+#include <spdlog/spdlog.h>
+
+#include "heliocast/core/error.h"
+#include "heliocast/core/text.h"
+#include "heliocast/core/time.h"
+#include "heliocast/core/version.h"
+
+namespace heliocast::fetch {
+namespace {
+
+constexpr std::size_t kMaxBodyBytes = std::size_t{64} << 20;  // A year is about 1 MB.
+constexpr std::size_t kMaxErrorBytes = 600;
+constexpr long kConnectSeconds = 30;
+constexpr long kTransferSeconds = 300;
+constexpr curl_off_t kLongestWaitSeconds = 120;
+
+struct Response {
+  CURLcode code = CURLE_OK;
+  long status = 0;
+  curl_off_t retry_after = 0;  ///< Seconds.
+  std::string body;
+
+  [[nodiscard]] bool says(std::string_view words) const { return body.find(words) != std::string::npos; }
+
+  /// Open-Meteo reports a failure in the middle of an answer in its text, since the status has already been
+  /// sent.
+  [[nodiscard]] std::size_t error_in_body() const {
+    return body.starts_with('{') && says("\"error\"") ? 0
+                                                      : body.find("Unexpected error while streaming data");
+  }
+
+  [[nodiscard]] bool succeeded() const {
+    return code == CURLE_OK && status == 200 && error_in_body() == std::string::npos;
+  }
+
+  /// Open-Meteo's 429 names the counter that is full. One that clears in an hour or a day is not waited for.
+  [[nodiscard]] bool is_long_limit() const { return status == 429 && (says("Hourly") || says("Daily")); }
+
+  /// In seconds, before retry number `retry`, from 0.
+  [[nodiscard]] curl_off_t wait(int retry) const {
+    constexpr curl_off_t kMinute = 60;
+    if (status == 429 && retry_after == 0 && says("Minutely")) {
+      return kMinute + 1 - now().time_since_epoch().count() % kMinute;  // That counter clears on the minute.
+    }
+    // Limits are commonly by the minute, so the waits after a 429 grow fast enough to outlast one.
+    const curl_off_t backoff = curl_off_t{1}
+                               << std::min(status == 429 && retry_after == 0 ? 2 * retry : retry, 10);
+    return std::min(std::max(backoff, retry_after), kLongestWaitSeconds);
+  }
+
+  [[nodiscard]] bool may_pass() const {
+    if (code == CURLE_OK) {
+      return status == 200 ? !succeeded() : status == 429 || status >= 500;
+    }
+    return code == CURLE_OPERATION_TIMEDOUT || code == CURLE_PARTIAL_FILE || code == CURLE_RECV_ERROR ||
+           code == CURLE_SEND_ERROR || code == CURLE_GOT_NOTHING;
+  }
+
+  /// Both services explain an error in a short JSON text, which reads well enough as it is.
+  [[nodiscard]] std::string problem() const {
+    if (code == CURLE_WRITE_ERROR) {
+      return fmt::format("the answer is larger than the limit of {} MiB", kMaxBodyBytes >> 20);
+    }
+    if (code != CURLE_OK) {
+      return curl_easy_strerror(code);
+    }
+    const std::string_view words = std::string_view(body).substr(status == 200 ? error_in_body() : 0);
+    return fmt::format("HTTP {}, {}", status, shown(trim(words), kMaxErrorBytes));
+  }
+};
+
+std::size_t collect(char* bytes, std::size_t /*size*/, std::size_t count, void* target) {
+  auto& body = *static_cast<std::string*>(target);
+  body.append(bytes, count);
+  return body.size() > kMaxBodyBytes ? 0 : count;
+}
+
+Response get_once(const std::string& url) {
+  const std::unique_ptr<CURL, void (*)(CURL*)> handle(curl_easy_init(), curl_easy_cleanup);
+  CURL* curl = handle.get();
+  Response response;
+  curl_easy_setopt(curl, CURLOPT_URL, url.c_str());
+  curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
+  curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
+  curl_easy_setopt(curl, CURLOPT_MAXREDIRS, 3L);
+  curl_easy_setopt(curl, CURLOPT_USERAGENT, fmt::format("heliocast/{}", version()).c_str());
+  curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
+  curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, kConnectSeconds);
+  curl_easy_setopt(curl, CURLOPT_TIMEOUT, kTransferSeconds);
+  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, collect);
+  curl_easy_setopt(curl, CURLOPT_WRITEDATA, &response.body);
+  // libcurl leaves these variables to the program that uses it.
+  for (const auto& [variable, option] : {std::pair{"SSL_CERT_DIR", CURLOPT_CAPATH},
+                                         {"SSL_CERT_FILE", CURLOPT_CAINFO},
+                                         {"CURL_CA_BUNDLE", CURLOPT_CAINFO}}) {
+    if (const char* path = std::getenv(variable); path != nullptr && *path != '\0') {
+      curl_easy_setopt(curl, option, path);
+    }
+  }
+  response.code = curl_easy_perform(curl);
+  curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &response.status);
+  curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &response.retry_after);
+  return response;
+}
+
+}  // namespace
+
+std::string http_get(const std::string& url, int retries) {
+  const std::string_view address = std::string_view(url).substr(0, url.find('?'));
+  Response response = get_once(url);
+  for (int retry = 0; retry < retries && response.may_pass() && !response.is_long_limit(); ++retry) {
+    const curl_off_t wait = response.wait(retry);
+    spdlog::warn("{}: {}; trying again in {} s", address, response.problem(), wait);
+    std::this_thread::sleep_for(std::chrono::seconds{wait});
+    response = get_once(url);
+  }
+  if (response.succeeded()) {
+    return std::move(response.body);
+  }
+  if (response.code == CURLE_URL_MALFORMAT || response.code == CURLE_UNSUPPORTED_PROTOCOL) {
+    throw InputError("{}: is no web address; give --base-url as https://HOST", address);
+  }
+  if (response.code == CURLE_PEER_FAILED_VERIFICATION || response.code == CURLE_SSL_CACERT_BADFILE) {
+    throw InputError(
+        "{}: {}; name the certificates to trust in CURL_CA_BUNDLE or, if that is not set, in SSL_CERT_FILE",
+        address, response.problem());
+  }
+  if (response.code == CURLE_OK && !response.may_pass()) {
+    throw InputError("{}: {}; correct the place, the period or the address", address, response.problem());
+  }
+  throw std::runtime_error(fmt::format("{}: {}; try again later", address, response.problem()));
+}
+
+}  // namespace heliocast::fetch

@@ -1,0 +1,130 @@
+// The checks that need a site's forecasts together, since an archive's files may each hold a few rows.
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include "heliocast/core/error.h"
+#include "heliocast/io/forecast_file.h"
+#include "heliocast/physics/sun.h"
+#include "heliocast/quality/quality.h"
+#include "io/table/units.h"
+
+namespace heliocast::io {
+namespace {
+
+/// For each interval of the observations, `value` of the forecast with the shortest lead.
+template <typename Value>
+TimeSeries latest_forecasts(std::span<const FiledRun> runs, const TimeSeries& observed, Value value) {
+  std::vector<float> values(observed.grid.size, kMissing);
+  std::vector<std::size_t> leads(values.size(), SIZE_MAX);
+  for_each_row(runs, [&](const ForecastRow& row) {
+    if (const std::size_t index = observed.grid.rows_before(row.start);
+        row.lead < leads[index] && !std::isnan(row.value)) {
+      leads[index] = row.lead;
+      values[index] = std::invoke(value, row);
+    }
+  });
+  TimeSeries series{observed.site, observed.grid};
+  series.set(quantity::kGhi, std::move(values));
+  return series;
+}
+
+/// Forecasts are too smooth for the shape of their days to show a unit, but the observations show it. Even a
+/// poor forecast of a few days has half of their sum, and that of one hour a thirtieth.
+void compare_scale(const TimeSeries& forecasts, const TimeSeries& observed,
+                   const quality::GhiOrigin& origin) {
+  constexpr float kDaylight = 50;  // W/m²
+  double forecast_sum = 0;
+  double observed_sum = 0;
+  std::size_t count = 0;
+  for (std::size_t row = 0; row < observed.grid.size; ++row) {
+    const float forecast = forecasts.ghi().values[row];
+    if (const float truth = observed.ghi().truth(row);
+        truth > kDaylight && is_conceivable(forecast, Dimension::kIrradiance)) {
+      forecast_sum += forecast;
+      observed_sum += truth;
+      ++count;
+    }
+  }
+  const double least = count >= observed.grid.rows_in(48 * kHour) ? 0.42 : 0.03;
+  if (forecast_sum > 0 && forecast_sum < least * observed_sum) {
+    quality::refuse_unit(forecast_sum / observed_sum, observed.grid.step, origin);
+  }
+}
+
+/// A unit may change from one file of an archive to the next, so each week is compared too.
+void compare_weeks(const TimeSeries& forecasts, const TimeSeries& observed, std::string_view what) {
+  constexpr float kDaylight = 50;  // W/m²
+  const Grid& grid = observed.grid;
+  for (std::size_t first = 0; first < grid.size; first += grid.rows_in(7 * kDay)) {
+    const std::size_t end = std::min(first + grid.rows_in(7 * kDay), grid.size);
+    double forecast_sum = 0;
+    double observed_sum = 0;
+    std::size_t count = 0;
+    for (std::size_t row = first; row < end; ++row) {
+      const float forecast = forecasts.ghi().values[row];
+      if (observed.ghi().truth(row) > kDaylight && forecast > 0 &&
+          is_conceivable(forecast, Dimension::kIrradiance)) {
+        forecast_sum += forecast;
+        observed_sum += observed.ghi().truth(row);
+        ++count;
+      }
+    }
+    if (count >= grid.rows_in(12 * kHour) && forecast_sum < 0.12 * observed_sum) {
+      throw InputError(
+          "{}: from {} until {}, {} are {:.2g} times the observations, so they are in another unit; give all "
+          "forecasts in one unit",
+          observed.site.name, format_time(grid.time(first)), format_time(grid.time(end)), what,
+          forecast_sum / observed_sum);
+    }
+  }
+}
+
+/// A day that was forecast only in part shows no dawn or no dusk.
+void keep_whole_days(TimeSeries& series) {
+  const std::vector<float> zenith = physics::sun_geometry(series.site, series.grid).zenith;
+  const std::span values = series.columns.begin()->second.values;
+  std::ranges::replace_if(
+      values, [](float value) { return !is_conceivable(value, Dimension::kIrradiance); }, kMissing);
+  for (const RowRange day : solar_days(series.site, series.grid)) {
+    const std::span forecasts = values.subspan(day.first, day.size());
+    const auto daytime = std::ranges::count_if(std::span(zenith).subspan(day.first, day.size()),
+                                               [](float angle) { return angle < physics::kDaytimeZenith; });
+    if (10 * std::ranges::count_if(forecasts, [](float value) { return value > 0; }) < 8 * daytime) {
+      std::ranges::fill(forecasts, kMissing);
+    }
+  }
+}
+
+}  // namespace
+
+void check_forecasts(std::span<const FiledRun> runs, const TimeSeries& observed, bool trust_clock) {
+  const ForecastFile& file = *runs[0].file;
+  const quality::GhiOrigin origin{file.stamps.source, file.unit, true};
+  TimeSeries series = latest_forecasts(runs, observed, &ForecastRow::value);
+  quality::check_units(series, origin);
+  compare_scale(series, observed, origin);
+  compare_weeks(series, observed, "the forecasts");
+  if (!file.levels.empty() && file.levels.back() >= 0.5) {
+    const auto highest = [](const ForecastRow& row) {
+      return row.quantiles.empty() ? kMissing : row.quantiles.back();
+    };
+    compare_weeks(latest_forecasts(runs, observed, highest), observed, "the highest quantiles");
+  }
+  if (trust_clock) {
+    return;
+  }
+  // A forecast may lag the sun honestly, as persistence does. A clear sky in the same file cannot.
+  bool has_clear_sky = true;
+  for_each_row(runs,
+               [&](const ForecastRow& row) { has_clear_sky = has_clear_sky && !std::isnan(row.clear_sky); });
+  if (has_clear_sky) {
+    series = latest_forecasts(runs, observed, &ForecastRow::clear_sky);
+  }
+  keep_whole_days(series);
+  quality::check_clock(series, quality::measure_clock(series.site, series.grid, series.ghi().values),
+                       file.stamps);
+}
+
+}  // namespace heliocast::io
