@@ -44,8 +44,9 @@ if(HELIOCAST_TRAINING)
   heliocast_program(heliocast-train training heliocast_training_commands)
 endif()
 
-# The loops over a tensor's values are left to the compiler to vectorise.
-set_source_files_properties(src/model/networks/tensor.cpp PROPERTIES COMPILE_OPTIONS -O3)
+# The loops over whole arrays in these files are left to the compiler to vectorise.
+set_source_files_properties(src/model/networks/tensor.cpp src/dataset/window_set.cpp src/dataset/definitions.cpp
+  PROPERTIES COMPILE_OPTIONS -O3)
 set_source_files_properties(src/core/version.cpp PROPERTIES
   COMPILE_DEFINITIONS HELIOCAST_VERSION="${PROJECT_VERSION}")
 

@@ -8,12 +8,14 @@ import argparse
 import json
 import re
 import statistics
+import sys
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from measure import Run, heliocast, median, peer, print_header, print_row, settings
+from measure import Run, heliocast, median, peer, print_header, print_row, run, settings
 
 ALLOCATOR = {"MALLOC_TRIM_THRESHOLD_": str(1 << 31), "MALLOC_MMAP_THRESHOLD_": str(1 << 30)}
 AVX2 = {"HELIOCAST_ISA": "avx2", "ATEN_CPU_CAPABILITY": "avx2", "ONEDNN_MAX_CPU_ISA": "AVX2"}
@@ -102,14 +104,24 @@ class Benchmark:
         latest.write_text("".join(self.years[-1].read_text().splitlines(keepends=True)[: 3 + 36]))
         heliocast("train", self.years[0], "-c", "paper", "--epochs", 1, "-o", self.model)
         description.write_text(heliocast("explain", self.model, "--json").output)
-        pairs = [
-            (heliocast("forecast", self.model, latest), peer("live", latest, self.scratch / "weights", description))
-            for _ in range(7)
-        ]
-        ours, theirs = (median(runs) for runs in zip(*pairs, strict=True))
-        print_header("Whole process", "heliocast, s", "Python, s", "Ratio", "Peak MB, ours / theirs")
-        figures = [f"{ours.seconds:.3f}", f"{theirs.seconds:.2f}", f"**{theirs.seconds / ours.seconds:.1f}**"]
-        print_row("One live forecast", *figures, f"{ours.megabytes:.0f} / {theirs.megabytes:.0f}")
+        default = self.scratch / "default.model"
+        heliocast("train", *self.years[:2], "-o", default)
+        contests: dict[str, tuple[Path, Callable[[], Run]]] = {
+            "The default model, against Python's imports alone": (
+                default,
+                lambda: run([sys.executable, "-c", "import torch, pandas, pvlib"]),
+            ),
+            "The paper's network, against a Python script": (
+                self.model,
+                lambda: peer("live", latest, self.scratch / "weights", description),
+            ),
+        }
+        print_header("One live forecast", "heliocast, s", "Python, s", "Ratio", "Peak MB, ours / theirs")
+        for name, (model, python) in contests.items():
+            pairs = [(heliocast("forecast", model, latest), python()) for _ in range(7)]
+            ours, theirs = (median(runs) for runs in zip(*pairs, strict=True))
+            figures = [f"{ours.seconds:.3f}", f"{theirs.seconds:.2f}", f"**{theirs.seconds / ours.seconds:.0f}**"]
+            print_row(name, *figures, f"{ours.megabytes:.0f} / {theirs.megabytes:.0f}")
 
 
 def main() -> None:

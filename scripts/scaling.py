@@ -72,6 +72,22 @@ def minutes(years: list[Path], scratch: Path) -> None:
     print(f"\n`features` on ten years of minutes: {cost(ours)}; pandas and pvlib {cost(theirs)}")
 
 
+def fine_steps(years: list[Path], scratch: Path) -> None:
+    """Half a year and five years of 5-minute rows, with 288 leads. The forecasts are discarded."""
+    hours = np.tile(weather.read_nsrdb(years[1])["ghi"].to_numpy(), 5)
+    stamps = np.datetime64("2000-12-31T18:30") + 5 * np.arange(len(hours) * 12)
+    ghi = np.interp((np.arange(len(stamps)) + 0.5) / 12 - 0.5, np.arange(len(hours)), hours).round(1)
+    table = pd.DataFrame({"period_start": np.datetime_as_string(stamps, "s", "UTC"), "ghi": ghi})
+    short, long, model = scratch / "short.csv", scratch / "long.csv", scratch / "fine.model"
+    table[: len(table) // 10].to_csv(short, index=False)
+    table.to_csv(long, index=False)
+    place = ["--lat", "26.65", "--lon", "71.65"]
+    heliocast("train", short, *place, "--step", "5min", "--until", "2001-02-01", *QUICK, "-o", model)
+    print_header("5 minutes, 288 leads", "Half a year", "Five years")
+    for command in (["forecast", "--all", "-o", "/dev/null"], ["evaluate"]):
+        print_row(f"`{command[0]}`", *(cost(heliocast(*command, model, data)) for data in (short, long)))
+
+
 def kills(years: list[Path], scratch: Path) -> None:
     output, moments, broken = scratch / "killed/output", random.Random(1), 0
     train = ["train", years[0], "--epochs", "1", *settings("model=network")]
@@ -91,7 +107,7 @@ def kills(years: list[Path], scratch: Path) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (rows, fleets, minutes, kills)}
+    parts = {part.__name__: part for part in (rows, fleets, minutes, fine_steps, kills)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds thar/")
     parser.add_argument("--only", choices=parts, nargs="+", default=parts)

@@ -62,6 +62,7 @@ class ForecastJob {
           owners.push_back(site);
         }
       }
+      set_thread_budget(1);  // So few windows take less time than starting the kernels' threads would.
       const std::vector<model::LiveForecast> forecasts = predictor_.latest(std::move(excerpts));
       std::string text;
       for (std::size_t index = 0; index < forecasts.size(); ++index) {

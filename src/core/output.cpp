@@ -95,10 +95,15 @@ void Output::write(std::string_view bytes) {
   if (!preface_.empty()) {
     write(std::exchange(preface_, {}));
   }
+  const bool is_large = bytes.size() >= std::size_t{1} << 16;
   while (!bytes.empty()) {
     const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
     check(count >= 0 || errno == EINTR, path_);
     bytes.remove_prefix(std::max<ssize_t>(count, 0));
+  }
+  if (is_large && !temporary_.empty()) {
+    // The disk starts on it now, so that commit() has less to wait for.
+    sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
   }
 }
 

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <atomic>
+#include <condition_variable>
 #include <exception>
+#include <map>
+#include <mutex>
 #include <thread>
 #include <vector>
 
@@ -56,31 +59,37 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& job
 }
 
 void parallel_in_order(std::size_t count, const std::function<std::function<void()>(std::size_t)>& job) {
-  std::atomic<std::size_t> turn = 0;
-  bool failed = false;  // Only the thread whose turn it is touches this.
+  const std::size_t most_waiting = 2 * budget;
+  std::mutex mutex;
+  std::condition_variable moved_on;
+  std::map<std::size_t, std::function<void()>> waiting;
+  std::size_t turn = 0;
+  bool failed = false;
   parallel_for(count, [&](std::size_t index) {
-    std::exception_ptr error;
-    const auto attempt = [&](const auto& work) {
-      try {
-        work();
-      } catch (...) {
-        error = std::current_exception();
-      }
-    };
     std::function<void()> finish;
-    attempt([&] { finish = job(index); });
-    for (std::size_t now = turn; now != index; now = turn) {
-      turn.wait(now);
+    try {
+      finish = job(index);
+    } catch (...) {
+      finish = [error = std::current_exception()] { std::rethrow_exception(error); };
     }
-    if (!error && !failed) {
-      attempt(finish);
+    std::unique_lock lock(mutex);
+    waiting.emplace(index, std::move(finish));
+    // The thread that finds the next result finishes it. No other can find one until `turn` moves on.
+    while (const auto next = waiting.extract(turn)) {
+      lock.unlock();
+      try {
+        next.mapped()();
+      } catch (...) {
+        lock.lock();
+        failed = true;
+        moved_on.notify_all();
+        throw;
+      }
+      lock.lock();
+      ++turn;
+      moved_on.notify_all();
     }
-    failed = failed || error;
-    ++turn;
-    turn.notify_all();
-    if (error) {
-      std::rethrow_exception(error);
-    }
+    moved_on.wait(lock, [&] { return failed || index < turn + most_waiting - 1; });
   });
 }
 

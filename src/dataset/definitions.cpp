@@ -50,6 +50,28 @@ Values trailing_ratio(const Values& above, const Values& below, std::size_t span
   return ratios;
 }
 
+/// The same over the whole span. All rows take each step back together, which the compiler vectorises.
+Values span_ratio(Values above, Values below, std::size_t span) {
+  const std::size_t size = above.size();
+  for (std::size_t row = 0; row < size; ++row) {
+    if (!(below[row] > 0) || std::isnan(above[row])) {
+      above[row] = below[row] = 0;
+    }
+  }
+  const auto trailing_sums = [&](const Values& values) {
+    Values sums(size);
+    for (std::size_t back = 0; back < std::min(span, size); ++back) {
+      std::transform(sums.data() + back, sums.data() + size, values.data(), sums.data() + back, std::plus());
+    }
+    return sums;
+  };
+  Values ratios = trailing_sums(above);
+  std::ranges::transform(ratios, trailing_sums(below), ratios.begin(), [](float top, float bottom) {
+    return bottom > 0 ? std::min(top / bottom, 2.0F) : kMissing;
+  });
+  return ratios;
+}
+
 }  // namespace
 
 Values irradiance(const Frame& frame, Values values) {
@@ -150,7 +172,7 @@ Values recent_level(const Frame& frame) {
 }
 
 Values day_level(const Frame& frame) {
-  return trailing_ratio(frame.observed, level_scale(frame), frame.rows_a_day(), INFINITY);
+  return span_ratio(frame.observed, level_scale(frame), frame.rows_a_day());
 }
 
 Values day_variability(const Frame& frame) {
@@ -161,7 +183,7 @@ Values day_variability(const Frame& frame) {
   const Values change = by_row(frame, [&](std::size_t row) {
     return row == 0 ? 0 : weight[row] * std::abs(levels[row] - levels[row - 1]);
   });
-  return trailing_ratio(change, weight, frame.rows_a_day() - 1, INFINITY);
+  return span_ratio(change, weight, frame.rows_a_day() - 1);
 }
 
 std::size_t earlier_day_lag(const Frame& frame) {

@@ -252,19 +252,24 @@ class Direction {
         projections->start(tile, top - first, time(step), unit, left.from(top, 0), weights, done);
       }
       tile.add(left.from(top, 0), weights, done, words);
+      // Two passes give the processor more independent work at a time than one long chain for each row does.
       HWY_UNROLL(8) for (size_t offset = 0; offset < kTileRows; ++offset) {
         const size_t row = top + offset;
-        const Vec* sums = tile.sums[offset];
+        Vec* sums = tile.sums[offset];
         const Vec gates[] = {sigmoid(sums[0]), sigmoid(sums[1]), tanh(sums[2]), sigmoid(sums[3])};
-        const Vec c = hn::MulAdd(gates[1], load(old_cells + row * units), hn::Mul(gates[0], gates[2]));
-        const Vec h = hn::Mul(gates[3], tanh(c));
-        store(c, new_cells + row * units);
-        store(h, states + row * stride);
+        sums[0] = hn::MulAdd(gates[1], load(old_cells + row * units), hn::Mul(gates[0], gates[2]));
+        sums[1] = gates[3];
+        store(sums[0], new_cells + row * units);
         if (saved != nullptr) {
           HWY_UNROLL(4) for (size_t kind = 0; kind < 4; ++kind) {
             store(gates[kind], saved + 4 * row * units + kind * kLanes);
           }
         }
+      }
+      HWY_UNROLL(8) for (size_t offset = 0; offset < kTileRows; ++offset) {
+        const size_t row = top + offset;
+        const Vec h = hn::Mul(tile.sums[offset][1], tanh(tile.sums[offset][0]));
+        store(h, states + row * stride);
         if (outputs && row < shape_.batch) {
           store(h, in_output(out, step, row) + unit, shape_.units - unit);
         }

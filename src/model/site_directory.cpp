@@ -75,20 +75,17 @@ const SiteProfile& SiteDirectory::profile(const Site& site) const {
 
 std::vector<std::uint32_t> SiteDirectory::sharing_readings(const TimeSeries& series) const {
   std::vector<std::uint32_t> found;
-  for (std::size_t row = 0; row < series.grid.size; ++row) {
-    const float value = series.observed().values[row];
-    if (!(value > NoonReadings::kDaylight - NoonReadings::kRounding)) {
-      continue;
+  const Grid& grid = series.grid;
+  const std::vector<float>& values = series.observed().values;
+  for (auto key = std::ranges::lower_bound(noons_, grid.start, {}, &NoonKey::time);
+       key != noons_.end() && key->time < grid.end();) {
+    const std::span at_time(key, std::ranges::upper_bound(key, noons_.end(), key->time, {}, &NoonKey::time));
+    if (const float value = values[grid.rows_in(key->time - grid.start)]; !std::isnan(value)) {
+      std::transform(std::ranges::lower_bound(at_time, value - NoonReadings::kRounding, {}, &NoonKey::value),
+                     std::ranges::upper_bound(at_time, value + NoonReadings::kRounding, {}, &NoonKey::value),
+                     std::back_inserter(found), std::mem_fn(&NoonKey::site));
     }
-    // A model's rows may start a little later within the series' interval.
-    for (auto key = std::ranges::lower_bound(noons_, NoonKey{series.grid.time(row), 0, 0});
-         key != noons_.end() && key->time < series.grid.time(row + 1);) {
-      const Time time = key->time;
-      const auto first = std::ranges::lower_bound(noons_, NoonKey{time, value - NoonReadings::kRounding, 0});
-      const auto end = std::ranges::lower_bound(noons_, NoonKey{time, value + NoonReadings::kRounding, 0});
-      std::transform(first, end, std::back_inserter(found), std::mem_fn(&NoonKey::site));
-      key = std::ranges::upper_bound(noons_, time, {}, &NoonKey::time);
-    }
+    key += std::ssize(at_time);
   }
   std::ranges::sort(found);
   found.erase(std::ranges::unique(found).begin(), found.end());

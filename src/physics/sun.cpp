@@ -1,5 +1,6 @@
 #include "heliocast/physics/sun.h"
 
+#include "heliocast/core/parallel.h"
 #include "heliocast/physics/sun_path.h"
 
 namespace heliocast::physics {
@@ -20,14 +21,17 @@ double extraterrestrial_normal(Time time) { return SunPath(Site{}).at(time).norm
 SunGeometry sun_geometry(const Site& site, const Grid& grid) {
   const std::vector<float> zeros(grid.size);
   SunGeometry sun{zeros, zeros, zeros};
-  SunPath path(site);
-  for (std::size_t row = 0; row < grid.size; ++row) {
-    sun.zenith[row] = zenith_of(path.at(grid.middle(row)));
-    path.sample_daylight(grid.time(row), grid.step, [&](double weight, double cos_zenith, double normal) {
-      sun.cos_zenith[row] += weight * cos_zenith;
-      sun.extraterrestrial[row] += weight * cos_zenith * normal;
-    });
-  }
+  constexpr std::size_t kRowsInJob = 8192;
+  parallel_for((grid.size + kRowsInJob - 1) / kRowsInJob, [&](std::size_t job) {
+    SunPath path(site);
+    for (std::size_t row = job * kRowsInJob; row < std::min((job + 1) * kRowsInJob, grid.size); ++row) {
+      sun.zenith[row] = zenith_of(path.at(grid.middle(row)));
+      path.sample_daylight(grid.time(row), grid.step, [&](double weight, double cos_zenith, double normal) {
+        sun.cos_zenith[row] += weight * cos_zenith;
+        sun.extraterrestrial[row] += weight * cos_zenith * normal;
+      });
+    }
+  });
   return sun;
 }
 

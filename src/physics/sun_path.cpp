@@ -55,6 +55,7 @@ SunCircle SunPath::at(Time time) {
     const bool follows = day_ == day - std::chrono::days{1};
     opening_ = follows ? closing_ : circle(ephemeris(day), sin_latitude_, cos_latitude_);
     closing_ = circle(ephemeris(day + kDay), sin_latitude_, cos_latitude_);
+    sunsets_ = std::minmax({opening_.angle_at(0), closing_.angle_at(0)});
     day_ = day;
   }
   const double part = static_cast<double>((time - day).count()) / 86400;
@@ -64,6 +65,14 @@ SunCircle SunPath::at(Time time) {
   const double angle = (part - 0.5) * kTurn + longitude_ + between(&SunCircle::hour_angle);
   return {between(&SunCircle::centre), between(&SunCircle::radius),
           angle - kTurn * std::floor(angle / kTurn + 0.5), between(&SunCircle::normal)};
+}
+
+double SunPath::sunset_near(const SunCircle& sun, double reach) const {
+  const double from_noon = std::abs(sun.hour_angle);
+  if (from_noon - reach > sunsets_.second) {
+    return 0;
+  }
+  return from_noon + reach < sunsets_.first ? std::numbers::pi : sun.angle_at(0);
 }
 
 // Gauss-Legendre rules.

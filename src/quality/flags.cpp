@@ -125,7 +125,10 @@ void share_outages(const Column& ghi, Column& other) {
 }  // namespace
 
 void flag_faults(TimeSeries& series, bool trust_clock) {
-  const SunGeometry sun = physics::sun_geometry(series.site, series.grid);
+  flag_faults(series, physics::sun_geometry(series.site, series.grid), trust_clock);
+}
+
+void flag_faults(TimeSeries& series, const SunGeometry& sun, bool trust_clock) {
   const auto rows = [&](Seconds spell, std::size_t least) {
     return std::max(series.grid.rows_in(spell), least);
   };
@@ -153,9 +156,13 @@ void flag_faults(TimeSeries& series, bool trust_clock) {
 }
 
 FaultCounts count_faults(const Column& column) {
-  const auto count = [&](Fault fault) {
-    return static_cast<std::size_t>(std::ranges::count(column.flags, fault, &Flag::fault));
-  };
+  std::array<std::size_t, static_cast<std::size_t>(Fault::kClock) + 1> counts{};
+  for (const Flag flag : column.flags) {
+    if (flag.fault != Fault::kNone) {
+      ++counts[static_cast<std::size_t>(flag.fault)];
+    }
+  }
+  const auto count = [&](Fault fault) { return counts[static_cast<std::size_t>(fault)]; };
   return {count(Fault::kImpossible), count(Fault::kStuck), count(Fault::kOutage), count(Fault::kScale),
           count(Fault::kClock)};
 }

@@ -39,9 +39,8 @@ double brightness(std::span<const float> ghi, std::span<const float> extraterres
 }
 
 /// In ascending order.
-std::vector<double> daily_brightness(const TimeSeries& series) {
+std::vector<double> daily_brightness(const TimeSeries& series, const physics::SunGeometry& sun) {
   const Grid& grid = series.grid;
-  const physics::SunGeometry sun = physics::sun_geometry(series.site, grid);
   const std::size_t day = std::max<std::size_t>(grid.rows_in(kDay), 1);
   std::vector<double> days;
   for (std::size_t first = 0; first < grid.size; first += day) {
@@ -95,8 +94,9 @@ bool is_running_total(const TimeSeries& series) {
   std::size_t holds = 0;  // With the sun down. An overcast noon holds its value too.
   std::size_t readings = 0;
   float last = kMissing;
-  for (std::size_t row = 0; row < series.grid.size; ++row) {
-    if (const float value = series.ghi().values[row]; !std::isnan(value)) {
+  const std::vector<float>& values = series.ghi().values;
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    if (const float value = values[row]; !std::isnan(value)) {
       ++readings;
       rises += value > last ? 1 : 0;
       falls += value < last ? 1 : 0;
@@ -151,6 +151,10 @@ void refuse_unit(double factor, Seconds step, const GhiOrigin& origin) {
 }
 
 void check_units(const TimeSeries& series, const GhiOrigin& origin) {
+  check_units(series, physics::sun_geometry(series.site, series.grid), origin);
+}
+
+void check_units(const TimeSeries& series, const physics::SunGeometry& sun, const GhiOrigin& origin) {
   if (is_running_total(series)) {
     throw InputError(
         "{}: GHI hardly ever falls, so it is an accumulated, running total; give the difference between each "
@@ -158,7 +162,7 @@ void check_units(const TimeSeries& series, const GhiOrigin& origin) {
         "the one before, or choose another column with {}column ghi=HEADER",
         origin.file, origin.of_forecasts ? "--forecast-" : "--");
   }
-  const std::vector<double> days = daily_brightness(series);
+  const std::vector<double> days = daily_brightness(series, sun);
   if (days.empty()) {
     return;
   }
@@ -188,7 +192,7 @@ void check_scale_flags(const TimeSeries& series, Period period, const GhiOrigin&
   }
   TimeSeries part{series.site, grid};
   part.set(quantity::kGhi, std::move(flagged));
-  const std::vector<double> days = daily_brightness(part);
+  const std::vector<double> days = daily_brightness(part, physics::sun_geometry(part.site, part.grid));
   if (days.empty()) {
     return;
   }

@@ -64,7 +64,10 @@ inline double rmse(const ForecastBlock& table, std::string_view name = "model", 
 /// In one block.
 inline ForecastBlock every_window(const model::Predictor& predictor, const TimeSeries& series,
                                   Period period = {}) {
-  return model::EveryWindow(predictor, series, period, true).block({0, series.grid.size});
+  EveryWindow windows(predictor, series, period, true);
+  ForecastBlock block = windows.block({0, series.grid.size});
+  EXPECT_EQ(windows.summary().windows, block.issues.size());
+  return block;
 }
 
 /// Every window's forecasts beside the references, which are fitted on the rows before `period`.

@@ -14,8 +14,8 @@ void set_thread_budget(int threads);
 /// After an exception no further job starts, and that of the lowest index is rethrown.
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& job);
 
-/// Runs the jobs side by side, and what each returns one at a time, in the order of their indices. A thread
-/// waits for its turn, so no more results are held than there are threads.
+/// Runs the jobs side by side, and what each returns one at a time, in the order of their indices. Only a few
+/// results wait at a time.
 void parallel_in_order(std::size_t count, const std::function<std::function<void()>(std::size_t)>& job);
 
 }  // namespace heliocast

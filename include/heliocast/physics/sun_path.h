@@ -5,6 +5,7 @@
 #include <numbers>
 #include <optional>
 #include <span>
+#include <utility>
 
 #include "heliocast/core/site.h"
 #include "heliocast/core/time.h"
@@ -44,7 +45,7 @@ class SunPath {
     for (Seconds done{0}; done < length; done += kHour) {
       const Seconds piece = std::min(kHour, length - done);
       const SunCircle sun = at(from + done + piece / 2);
-      const double sunset = sun.angle_at(0);
+      const double sunset = sunset_near(sun, kTurnRate * piece.count());
       const double first = sun.hour_angle - kTurnRate * (piece / 2).count();
       // Near the poles a piece can reach the daylight of the day before or after.
       for (const double noon : {-2 * std::numbers::pi, 0.0, 2 * std::numbers::pi}) {
@@ -68,12 +69,17 @@ class SunPath {
   };
   static std::span<const Node> quadrature(Seconds length);
 
+  /// The hour angle of sunset, if it or sunrise may be within `reach` of the sun. Otherwise 0 by night and π
+  /// by day, which give the same daylight and spare an arc cosine.
+  [[nodiscard]] double sunset_near(const SunCircle& sun, double reach) const;
+
   double sin_latitude_;
   double cos_latitude_;
   double longitude_;  ///< Radians.
   std::optional<std::chrono::sys_days> day_;
   SunCircle opening_;  ///< At the start of `day_`, with the equation of time in place of the hour angle.
   SunCircle closing_;  ///< Likewise at its end.
+  std::pair<double, double> sunsets_;  ///< The lesser and the greater of their hour angles of sunset.
 };
 
 }  // namespace heliocast::physics

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "heliocast/core/time_series.h"
+#include "heliocast/physics/sun.h"
 
 namespace heliocast::quality {
 
@@ -11,6 +12,8 @@ namespace heliocast::quality {
 /// It works on a grid of any step. A row's `input()` depends on no later row.
 /// With `trust_clock`, no day is flagged for its clock.
 void flag_faults(TimeSeries& series, bool trust_clock = false);
+/// The same, with the sun over the series already at hand.
+void flag_faults(TimeSeries& series, const physics::SunGeometry& sun, bool trust_clock);
 
 struct FaultCounts {
   std::size_t impossible = 0;
@@ -39,6 +42,7 @@ struct GhiOrigin {
 /// small by a large factor. It reads the values alone, not the flags, and holds even if the clock is wrong:
 /// call it before the clock is checked.
 void check_units(const TimeSeries& series, const GhiOrigin& origin);
+void check_units(const TimeSeries& series, const physics::SunGeometry& sun, const GhiOrigin& origin);
 
 /// Throws InputError for GHI that is `factor` times what it should be, with the unit that would explain it.
 [[noreturn]] void refuse_unit(double factor, Seconds step, const GhiOrigin& origin);

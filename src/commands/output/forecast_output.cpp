@@ -61,35 +61,38 @@ void append_lines(std::string& text, const ForecastBlock& block, const std::stri
   const std::vector<std::string>& prefixes = output.prefixes();
   const std::size_t first_row = block.issues[0] + 1;
   // Each interval and each lead stands in many lines, so its text is made once.
-  const auto time_cell = [&](std::string& cell, std::size_t column, std::size_t row) {
-    const std::string_view quote = output.is_json() ? "\"" : "";
-    append_time((cell += prefixes[column]) += quote, block.grid.time(row));
-    cell += quote;
+  const std::size_t rows = block.issues.back() + set.leads + 1 - first_row;
+  const std::string_view quote = output.is_json() ? "\"" : "";
+  std::string times;
+  for (std::size_t row = first_row; row <= first_row + rows; ++row) {
+    append_time(times += quote, block.grid.time(row));
+    times += quote;
+  }
+  const auto time = [&, width = times.size() / (rows + 1)](std::size_t row) {
+    return std::string_view(times).substr((row - first_row) * width, width);
   };
-  std::vector<std::string> ends(block.issues.back() + set.leads + 1 - first_row);
-  std::vector<std::string> skies(ends.size());
-  for (std::size_t index = 0; index < ends.size(); ++index) {
-    time_cell(ends[index], kPeriodStart, first_row + index);
-    time_cell(ends[index], kPeriodEnd, first_row + index + 1);
-    append_number(skies[index] = prefixes[kClearSky], block.clear_sky[first_row + index], kDecimals);
-    skies[index] += prefixes[kSource] + text_cell(source, output.is_json());
+  const std::string source_cell = prefixes[kSource] + text_cell(source, output.is_json());
+  std::vector<std::string> skies(rows);
+  for (std::size_t index = 0; index < rows; ++index) {
+    append_number(skies[index], block.clear_sky[first_row + index], kDecimals);
   }
   std::vector<std::string> leads(set.leads);
   for (std::size_t lead = 1; lead <= set.leads; ++lead) {
     leads[lead - 1] = prefixes[kLead] + std::to_string(lead) + prefixes[kValue];
   }
-  const std::string site = prefixes[kSite] + text_cell(block.site.name, output.is_json());
+  const std::string site =
+      prefixes[kSite] + text_cell(block.site.name, output.is_json()) + prefixes[kIssueTime];
+  std::string opening;
   for (std::size_t issue = 0; issue < block.issues.size(); ++issue) {
-    std::string opening = site;
-    time_cell(opening, kIssueTime, block.issues[issue] + 1);
+    opening.assign(site).append(time(block.issues[issue] + 1)).append(prefixes[kPeriodStart]);
     for (std::size_t lead = 1; lead <= set.leads; ++lead) {
       const std::size_t row = block.issues[issue] + lead;
       if (!period.contains(block.grid.time(row))) {
         continue;
       }
-      append_number(text.append(opening).append(ends[row - first_row]).append(leads[lead - 1]),
-                    set.values[set.at(issue, lead)], kDecimals);
-      text += skies[row - first_row];
+      text.append(opening).append(time(row)).append(prefixes[kPeriodEnd]).append(time(row + 1));
+      append_number(text += leads[lead - 1], set.values[set.at(issue, lead)], kDecimals);
+      text.append(prefixes[kClearSky]).append(skies[row - first_row]).append(source_cell);
       for (std::size_t level = 0; level < set.levels.size(); ++level) {
         append_number(text += prefixes[kFirstQuantile + level],
                       set.quantiles[set.at(issue, lead) * set.levels.size() + level], kDecimals);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "heliocast/core/error.h"
+#include "heliocast/core/parallel.h"
 #include "heliocast/core/text.h"
 #include "heliocast/io/text.h"
 #include "heliocast/quality/quality.h"
@@ -103,6 +104,17 @@ class SeriesBuilder {
     }
   }
 
+  /// A short file takes less time than starting a thread would.
+  void side_by_side(std::size_t count, const std::function<void(std::size_t)>& job) const {
+    constexpr std::size_t kRowsWorthAThread = 2000;
+    const std::size_t groups = raw_.rows.stamps.size() > kRowsWorthAThread ? count : 1;
+    parallel_for(groups, [&](std::size_t group) {
+      for (std::size_t index = group; index < count; index += groups) {
+        job(index);
+      }
+    });
+  }
+
   /// Runs a check that `inspect` reports instead of stopping at.
   template <typename Check>
   void attempt(const Check& check) {
@@ -152,9 +164,12 @@ class SeriesBuilder {
     const Resampler resampler = raw_.resample(*raw_.settings.label, options_.step);
     check_fit(resampler);
     reading_.series.grid = resampler.grid();
+    side_by_side(raw_.fields.size(), [&](std::size_t index) {
+      raw_.rows.values[index] = resampler.average(raw_.rows.values[index], raw_.fields[index].dimension);
+    });
     for (std::size_t index = 0; index < raw_.fields.size(); ++index) {
       const Field& field = raw_.fields[index];
-      std::vector<float> values = resampler.average(raw_.rows.values[index], field.dimension);
+      std::vector<float>& values = raw_.rows.values[index];
       const std::string& header = raw_.settings.headers[field.name];
       if (index > 0 && !has_value(values)) {
         reading_.notes.push_back(fmt::format("column {} has no values, and was left out", shown(header)));
@@ -222,12 +237,20 @@ class SeriesBuilder {
   void check() {
     TimeSeries& series = reading_.series;
     ReadingSummary& summary = reading_.summary;
-    attempt([&] { quality::check_units(series, origin()); });
-    quality::flag_faults(series, options_.trust_clock);
+    const physics::SunGeometry sun = physics::sun_geometry(series.site, series.grid);
+    // The first job changes only the flags, and the second reads only the values.
+    side_by_side(2, [&](std::size_t job) {
+      if (job == 0) {
+        quality::flag_faults(series, sun, options_.trust_clock);
+      } else {
+        attempt([&] { quality::check_units(series, sun, origin()); });
+        summary.offset = quality::measure_clock(series.site, series.grid, series.ghi().values);
+      }
+    });
     if (!options_.live) {
       attempt([&] { quality::check_scale_flags(series, options_.period, origin()); });
     }
-    summary.offset = quality::measure_clock(series.site, series.grid, series.ghi().values);
+
     if (!options_.trust_clock) {
       attempt([&] {
         try {
@@ -296,15 +319,16 @@ Reading read_site(const SiteFiles& source, const ReadOptions& options) {
     throw InputError("{}", source.problem);
   }
   std::optional<RawSeries> raw;
-  for (const std::filesystem::path& path : source.files) {
-    TextTable table(path);
-    RawSeries next = read_file(table, source, options);
-    if (raw) {
-      raw->append(std::move(next));
-    } else {
-      raw = std::move(next);
-    }
-  }
+  parallel_in_order(source.files.size(), [&](std::size_t index) {
+    TextTable table(source.files[index]);
+    return [&raw, next = read_file(table, source, options)]() mutable {
+      if (raw) {
+        raw->append(std::move(next));
+      } else {
+        raw = std::move(next);
+      }
+    };
+  });
   if (!raw) {
     throw InputError("{}: has no file; name one", source.name);
   }
