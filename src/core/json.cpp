@@ -22,8 +22,8 @@ Json parse_json(std::string_view text, std::string_view source) {
   try {
     return Json::parse(text, limit_depth, /*allow_exceptions=*/true, /*ignore_comments=*/true);
   } catch (const Json::exception& error) {
-    const std::string_view message =
-        error.what();  // "[json.exception.parse_error.101] parse error at line..."
+    // The text starts with an id to drop: "[json.exception.parse_error.101] parse error at line..."
+    const std::string_view message = error.what();
     throw InputError("{}: is not valid JSON: {:.300}", source, message.substr(message.find("] ") + 2));
   }
 }

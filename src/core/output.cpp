@@ -28,7 +28,8 @@ void check(bool succeeded, const fs::path& path) {
   }
 }
 
-/// Such a name may lead to a log file, which is to be written on and never replaced.
+/// The open descriptor that a path such as `/dev/stdout` names, if any. It may lead to a log file, which must
+/// be written through the descriptor and never replaced.
 std::optional<int> named_descriptor(const fs::path& path) {
   if (path.empty() || path == "-" || path == "/dev/stdout") {
     return STDOUT_FILENO;
@@ -42,7 +43,8 @@ std::optional<int> named_descriptor(const fs::path& path) {
   return path == "/dev/stderr" ? std::optional(STDERR_FILENO) : std::nullopt;
 }
 
-/// As far as the process is allowed to: only root can give a file away, but a member can keep its group.
+/// Copies the old file's owner and mode as far as the process is allowed to. Only root can change the owner,
+/// but a member of the file's group can keep that group.
 void keep_owner_and_mode(int descriptor, const struct stat& old) {
   if (fchown(descriptor, old.st_uid, old.st_gid) != 0) {
     std::ignore = fchown(descriptor, static_cast<uid_t>(-1), old.st_gid);
@@ -102,7 +104,7 @@ void Output::write(std::string_view bytes) {
     bytes.remove_prefix(std::max<ssize_t>(count, 0));
   }
   if (is_large && !temporary_.empty()) {
-    // The disk starts on it now, so that commit() has less to wait for.
+    // Start writing to disk now, so that commit() has less to wait for.
     sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
   }
 }

@@ -69,8 +69,8 @@ constexpr auto kQuantities = std::to_array<Quantity>({
      true},
 });
 
-/// By dimension, the limits that hold those of all its quantities. A column with no dimension may hold
-/// anything.
+/// For each dimension, the range that covers the limits of all its quantities. A column with no dimension may
+/// hold anything.
 constexpr auto kWidestLimits = [] {
   std::array<Limits, static_cast<std::size_t>(kSpeed) + 1> widest;
   std::fill(widest.begin() + 1, widest.end(), Limits{1e12F, -1e12F});

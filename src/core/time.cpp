@@ -12,7 +12,7 @@
 namespace heliocast {
 namespace {
 
-// Largest first, and the spelling that is printed before its synonyms.
+// The largest unit comes first. Of two spellings of a unit, the first is the one that is printed.
 constexpr std::array<std::pair<std::string_view, Seconds>, 5> kUnits{
     {{"d", kDay}, {"h", kHour}, {"min", Seconds{60}}, {"m", Seconds{60}}, {"s", Seconds{1}}}};
 

@@ -43,10 +43,10 @@ struct Response {
     return code == CURLE_OK && status == 200 && error_in_body() == std::string::npos;
   }
 
-  /// Open-Meteo's 429 names the counter that is full. One that clears in an hour or a day is not waited for.
+  /// Whether Open-Meteo's HTTP 429 names its hourly or daily rate limit, which is too long to wait for.
   [[nodiscard]] bool is_long_limit() const { return status == 429 && (says("Hourly") || says("Daily")); }
 
-  /// In seconds, before retry number `retry`, from 0.
+  /// The seconds to wait before retry number `retry`, counted from 0.
   [[nodiscard]] curl_off_t wait(int retry) const {
     constexpr curl_off_t kMinute = 60;
     if (status == 429 && retry_after == 0 && says("Minutely")) {

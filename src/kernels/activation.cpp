@@ -31,7 +31,7 @@ HWY_INLINE Vec inverse_deviation(Vec variance) {
   return hn::Div(hn::Set(kF, 1.0F), hn::Sqrt(hn::Add(variance, hn::Set(kF, kNormEpsilon))));
 }
 
-/// One vector of columns.
+/// Normalises and activates the columns from `column` that fit in one vector.
 void activate_columns(const Activation a, const float* shift, size_t column) {
   const size_t count = a.columns - column;
   const size_t end = a.rows * a.columns;

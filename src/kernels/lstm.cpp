@@ -23,7 +23,8 @@ constexpr float kLog2E = 1.44269504F;
 HWY_INLINE Vec logistic(float numerator, Vec x) {
   const hn::RebindToSigned<Floats> ints;
   x = hn::Clamp(x, hn::Set(kF, -60.0F), hn::Set(kF, 60.0F));
-  const Vec shifter = hn::Set(kF, 12582912.0F + 127);  // Adding 1.5 · 2²³ rounds, into the low bits.
+  // Adding 1.5 · 2²³ rounds x to an integer in the low bits of the mantissa. 127 is the exponent's bias.
+  const Vec shifter = hn::Set(kF, 12582912.0F + 127);
   const Vec shifted = hn::Add(x, shifter);
   const Vec rest = hn::Sub(x, hn::Sub(shifted, shifter));
   Vec series = hn::Set(kF, 1.3333558e-3F);
@@ -41,9 +42,9 @@ HWY_INLINE Vec tanh(Vec x) {
 HWY_INLINE Vec sigmoid_slope(Vec y) { return hn::NegMulAdd(y, y, y); }
 HWY_INLINE Vec tanh_slope(Vec y) { return hn::NegMulAdd(y, y, hn::Set(kF, 1.0F)); }
 
-/// When every window is forecast, a row's inputs at one time are the next row's at the time before. This
-/// keeps the inputs' share of the sums for each such diagonal. Starting from it gives the very same bits as
-/// summing again.
+/// Caches the inputs' part of the gate sums. When a batch holds consecutive windows, a row's inputs at one
+/// time are the next row's at the time before, so one entry serves each diagonal (row + time). Starting from
+/// the cache gives the very same bits as summing again.
 class Projections {
  public:
   Projections(size_t rows, const LstmShape& shape, size_t units)
@@ -122,12 +123,13 @@ class Direction {
         shape_.training ? nullptr : std::make_unique<Projections>(last - first, shape_, units_);
     for (size_t step = 0; step < shape_.steps; ++step) {
       for (size_t row = first; row < last; ++row) {
-        const float* from = x + place(step, std::min(row, shape_.batch - 1)) *
-                                    shape_.inputs;  // Padding repeats the last row.
+        // Padding rows repeat the last row of the batch.
+        const float* from = x + place(step, std::min(row, shape_.batch - 1)) * shape_.inputs;
         T* to = input(step, row);
         to[0] = hwy::ConvertScalarTo<T>(1.0F);
         copy(from, shape_.inputs, to + 1, shape_.inputs);
-        to[depth_] = T{};  // The other half of the last word.
+        // With bf16 and an odd depth, this zero fills the second half of the last 32-bit word.
+        to[depth_] = T{};
         if (projections) {
           projections->offer(row - first, time(step), from);
         }
@@ -187,7 +189,7 @@ class Direction {
     return cells_.get() + ((shape_.training ? step : 0) * rows_ + row) * units_;
   }
   T* gate(size_t step, size_t row) { return gates_.get() + (step * rows_ + row) * gates(); }
-  /// A row's gradients from the step after: of [x, h], and at `stride_` of the cell.
+  /// A row's gradients from the following step: first those of [x, h], then at `stride_` those of the cell.
   float* carried(size_t row) { return carried_.get() + row * (stride_ + units_); }
   T* panel(size_t column, size_t words) { return panels_.get() + column * words * kPerWord<T>; }
   [[nodiscard]] View<T> arranged_weights() const { return {weights_.get(), depth_, gates(), gates(), 1}; }
@@ -233,8 +235,8 @@ class Direction {
   HWY_NOINLINE void advance(size_t step, size_t unit, size_t first, size_t last, Projections* projections,
                             float* out) {
     const T* weights = panel(4 * unit, parts(depth_, kPerWord<T>));
-    const size_t words =
-        parts(step == 0 ? shape_.inputs + 1 : depth_, kPerWord<T>);  // The first state is zero.
+    // The first state is zero, so step 0 leaves h out of the product.
+    const size_t words = parts(step == 0 ? shape_.inputs + 1 : depth_, kPerWord<T>);
     // Copies, because the compiler must assume that a vector store changes any member.
     const size_t stride = stride_;
     const size_t units = units_;
@@ -304,12 +306,15 @@ class Direction {
   }
 
   LstmShape shape_;
-  size_t index_;   ///< 0 runs forward in time, and 1 backward.
-  size_t rows_;    ///< The batch, padded to whole tiles.
-  size_t units_;   ///< Padded to whole vectors. The extra units have zero weights, so their states stay zero.
-  size_t depth_;   ///< Of [1, x, h].
-  size_t stride_;  ///< Of a row of inputs.
-  size_t slots_;   ///< Steps of inputs that are kept.
+  size_t index_;  ///< 0 runs forward in time, and 1 backward.
+  size_t rows_;   ///< The batch, padded to whole tiles.
+  size_t units_;  ///< Padded to whole vectors. The extra units have zero weights, so their states stay zero.
+  /// The length of [1, x, h].
+  size_t depth_;
+  /// The distance between rows of `inputs_`.
+  size_t stride_;
+  /// How many steps' inputs are kept.
+  size_t slots_;
   Buffer<T> weights_;
   Buffer<T> panels_;
   Buffer<T> inputs_;

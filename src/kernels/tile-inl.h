@@ -260,7 +260,7 @@ HWY_NOINLINE void multiply_panel(Left<T> left, size_t rows, const T* panel, size
   }
 }
 
-/// Asks for one of `slices` parts of a matrix whose rows lie too far apart for the processor to foresee.
+/// Prefetches one of `slices` parts of a matrix whose rows lie too far apart for the hardware prefetcher.
 template <typename T>
 HWY_INLINE void prefetch(const View<T>& matrix, size_t slice, size_t slices) {
   constexpr size_t kCacheLine = 64 / sizeof(T);
@@ -298,8 +298,8 @@ void multiply_block(const View<From>& a, const View<From>& b, Sink sink) {
              words * kPerWord<T>);
       }
     } else {
-      left = {packed, 1,
-              round_up(a.rows, kLanes) | kLanes};  // An odd number of cache lines spreads over L1's sets.
+      // A stride of an odd number of cache lines spreads the data over L1's sets.
+      left = {packed, 1, round_up(a.rows, kLanes) | kLanes};
       pack(a.block(0, a.rows, first, depth).transposed(), packed, left.word_stride);
     }
     for (size_t column = 0; column < b.columns; column += kPanel) {

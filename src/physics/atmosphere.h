@@ -11,7 +11,8 @@ class Atmosphere {
     double cos_zenith;  ///< With refraction.
     double air_mass;    ///< Relative to the site's own zenith.
     double ghi;         ///< At a Linke turbidity of 1, as a share of the normal irradiance.
-    double extinction;  ///< Of GHI, for each further unit of turbidity.
+    /// The rate at which ln GHI falls with each further unit of turbidity.
+    double extinction;
   };
 
   /// The terms that depend on the turbidity alone.
@@ -34,7 +35,8 @@ class Atmosphere {
   [[nodiscard]] Light light(const Ray& ray, const Haze& haze) const;
 
  private:
-  double pressure_;  ///< As a share of that at sea level.
+  /// The site's air pressure as a fraction of that at sea level.
+  double pressure_;
   double fh1_;
   double fh2_;
   double cg1_;

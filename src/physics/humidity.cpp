@@ -13,7 +13,7 @@ constexpr double kMagnusB = 243.04;  // °C
 /// The logarithm of the saturation vapour pressure over that at 0 °C.
 double log_saturation(double temperature) { return kMagnusA * temperature / (kMagnusB + temperature); }
 
-/// Sensors report 0% and a little over 100%, where the formulas have no value.
+/// Clamps relative humidity, since sensors report 0% and a little over 100%, where the formulas fail.
 double bounded(double relative_humidity) { return std::clamp(relative_humidity, 0.5, 100.0); }
 
 }  // namespace

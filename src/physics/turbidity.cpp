@@ -12,7 +12,9 @@ constexpr double kCleanest = 1;
 constexpr double kHaziest = 8;
 constexpr double kTypical = 3;
 constexpr double kMaxAirMass = 5;  // A lower sun says more about the horizon and the sensor than the air.
-constexpr double kSteadyChange = 0.03;  // of GHI, from one interval to the next, beyond the sun's own
+/// A sky is steady if GHI changes by less than this fraction between intervals, beyond what the sun's motion
+/// explains.
+constexpr double kSteadyChange = 0.03;
 constexpr Seconds kSpacing = std::chrono::minutes{30};  // Finer rows are thinned to this.
 constexpr Seconds kClearSpell = 3 * kHour;              // A day with less steady sunshine says nothing.
 constexpr std::size_t kDaysForMonth = 3;
@@ -90,14 +92,16 @@ std::array<std::vector<double>, 12> clear_days(const Site& site, const Grid& gri
   return months;
 }
 
-/// Steady thin cloud passes for haze, so only the days near the clearest quarter count.
+/// The typical turbidity of some days. Steady thin cloud looks like haze, so only the days at most one unit
+/// above the lower quartile count.
 double typical_of(std::vector<double> days) {
   std::ranges::sort(days);
   const auto end = std::ranges::upper_bound(days, days[days.size() / 4] + 1);
   return std::clamp(median_of_sorted({days.begin(), end}), kCleanest, kHaziest);
 }
 
-/// A month's own value, or the line between the nearest months that have one. At least one has.
+/// A month's own value, or else an interpolation between the nearest months that have one. At least one month
+/// must have a value.
 double bridge(const std::array<double, 12>& monthly, std::size_t month) {
   const auto distance = [&](std::size_t direction) {
     std::size_t steps = 0;

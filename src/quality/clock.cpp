@@ -20,7 +20,7 @@ constexpr float kMostNightOffset = 30;  // W/m²
 constexpr Seconds kCoarsestStep = 3 * kHour;
 constexpr std::size_t kDaysForSeason = 10;
 
-/// How late one day's edges were, in minutes.
+/// How late one day's measured dawn and dusk were, in minutes.
 struct Edges {
   Time noon;
   double dawn;
@@ -50,7 +50,8 @@ double minutes_from_noon(const SunCircle& sun, Seconds step, double ghi) {
   return (low + high) / 2 * kMinutesPerRadian;
 }
 
-/// Where the measured light is centred, from solar noon. It only tells one day from the next.
+/// The offset of the measured light's centre from solar noon. It is rough, and only serves to split the rows
+/// into days.
 Seconds rough_offset(physics::SunPath& path, const Grid& grid, std::span<const float> ghi) {
   std::complex<double> sum;
   for (std::size_t row = 0; row < grid.size; row += std::max<std::size_t>(grid.rows_in(kHour), 1)) {
@@ -66,7 +67,8 @@ bool rises_and_sets(const SunCircle& sun) {
   return sun.centre + sun.radius > 0.14 && sun.centre - sun.radius < -0.05;
 }
 
-/// Of the rows in `day`. Nothing if they hold no light, or light that the sun cannot have given.
+/// The dawn and dusk of the rows in `day`. Empty if they hold no light, or light that the sun cannot have
+/// given.
 std::optional<Edges> edges_of(const Grid& day, std::span<const float> ghi, const SunCircle& sun, Time noon) {
   float least = INFINITY;
   float most = -INFINITY;
@@ -122,7 +124,7 @@ ClockOffset summarise(std::vector<Edges> days) {
   return {days.size(), (dawn + dusk) / 2, 2 + lost / 2 + (20 + lost) / std::sqrt(days.size())};
 }
 
-/// Over the days of the year from `first` to `last`, which may span New Year.
+/// Summarises the days of the year from `first` to `last`, which may span New Year.
 ClockOffset summarise_season(std::vector<Edges> days, int first, int last) {
   std::erase_if(days, [&](const Edges& day) {
     return (day_of_year(day.noon) - first + 366) % 366 > (last - first + 366) % 366;
@@ -130,7 +132,8 @@ ClockOffset summarise_season(std::vector<Edges> days, int first, int last) {
   return summarise(std::move(days));
 }
 
-/// Cloud can make a summer day look as short as a winter one, so some days must also have been too long.
+/// Whether the days' lengths fit the opposite latitude better. Cloud can make a summer day look as short as a
+/// winter one, so some days must also have been too long for the stated latitude.
 bool fits_other_hemisphere(Site site, const Grid& grid, std::span<const float> ghi,
                            std::span<const Edges> days) {
   const auto full_length = [](std::span<const Edges> some) -> std::size_t {

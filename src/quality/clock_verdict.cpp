@@ -13,7 +13,7 @@ namespace heliocast::quality {
 namespace {
 
 constexpr std::size_t kEnoughDays = 5;
-// In minutes, beyond the measurement's uncertainty.
+// These tolerances are in minutes, and are added to the measurement's uncertainty.
 constexpr double kTolerance = 15;
 constexpr double kJumpTolerance = 30;
 constexpr double kLabelTolerance = 5;
@@ -46,7 +46,8 @@ std::vector<Label> fitting_labels(const ClockOffset& offset, const StampReading&
 
 /// The zone nearest to `minutes` east of UTC, as `--tz` takes it. Whole hours are the commonest.
 std::string zone_near(double minutes) {
-  const double east = std::remainder(minutes - 75, in_minutes(kDay)) + 75;  // Few live west of -10:45.
+  // Offsets wrap around at -10:45, since few people live west of that.
+  const double east = std::remainder(minutes - 75, in_minutes(kDay)) + 75;
   const long unit = std::abs(std::remainder(east, 60)) < 18 ? 60 : 30;
   const long rounded = std::lround(east / unit) * unit;
   return rounded == 0 ? "UTC"
@@ -111,7 +112,8 @@ void check_seasons(const Site& site, const ClockOffset& offset, const StampReadi
       kOverride);
 }
 
-/// For a series that is too short for the finer measurement. It has no days unless most of them show a shift.
+/// A coarse offset from sunlight at night, for a series too short for measure_clock(). The result has zero
+/// days unless at least half of the days with light show a shift.
 ClockOffset offset_from_night_light(const TimeSeries& series) {
   const std::size_t length = series.grid.rows_in(kDay);
   std::vector<Seconds> shifts;

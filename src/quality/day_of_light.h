@@ -24,8 +24,8 @@ class DayOfLight {
 
   [[nodiscard]] bool shows_light() const;
 
-  /// How much later the light comes than the sun's, if the day has sunlight at night and moving it mends
-  /// that.
+  /// How much later the measured light comes than the sun's. Empty unless the day shows sunlight at night
+  /// that a shift in time would explain.
   [[nodiscard]] std::optional<Seconds> lateness(Proof proof) const;
 
   /// Whether much of the daylight is stronger than sunlight can be.
@@ -34,7 +34,8 @@ class DayOfLight {
   /// The greatest brightness, or NaN with under three hours of readings in daylight.
   [[nodiscard]] float peak() const;
 
-  /// The day's level, if it follows the curve of a cloudless day under a high sun. It is about 0.8 in W/m².
+  /// GHI as a fraction of extraterrestrial irradiance, scaled to an overhead sun, if the day follows a
+  /// cloudless curve under a high sun. It is about 0.8 when GHI is in W/m².
   [[nodiscard]] std::optional<float> cloudless_level() const;
 
  private:
@@ -48,7 +49,7 @@ class DayOfLight {
 
   void measure(const TimeSeries& series, std::ptrdiff_t first);
   void take_readings(const TimeSeries& series, std::ptrdiff_t first, std::size_t count);
-  /// If the light came `rows_late` rows later than the sun's.
+  /// The misfit that remains if the light is assumed to come `rows_late` rows later than the sun's.
   [[nodiscard]] Misfit misfit(std::ptrdiff_t rows_late) const;
   [[nodiscard]] double hours(std::size_t rows) const;
 

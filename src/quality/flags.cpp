@@ -19,7 +19,7 @@ constexpr float kSunUp = 0.087F;     // cos 85°
 constexpr float kSunWellUp = 0.15F;  // No cloud is thick enough to give darkness above this cos zenith.
 constexpr Seconds kOutageSpell = 3 * kHour;
 
-/// A fault that was known at the time outranks one seen in hindsight, and otherwise the first stands.
+/// Sets a flag. A fault known at the time replaces one seen in hindsight, and otherwise the first stays.
 void raise(Flag& flag, Flag found) {
   if (flag.fault == Fault::kNone || (flag.hindsight && !found.hindsight)) {
     flag = found;
@@ -45,8 +45,8 @@ void flag_above_sun(Column& column, const SunGeometry& sun, float gain, float ma
   }
 }
 
-/// Calls `visit(begin, proof, end)` for each run of rows that `continues(begin, row)`, if `needed` of its
-/// rows are `telling`. `proof` is the row that made up that number.
+/// Finds each run of rows for which `continues(begin, row)` holds, and calls `visit(begin, proof, end)` if at
+/// least `needed` of them satisfy `telling`. `proof` is the row at which that count was reached.
 template <typename Continues, typename Telling, typename Visit>
 void proven_runs(std::size_t size, std::size_t needed, Continues continues, Telling telling, Visit visit) {
   for (std::size_t begin = 0, end = 0; begin < size; begin = std::max(end, begin + 1)) {
@@ -63,7 +63,7 @@ void proven_runs(std::size_t size, std::size_t needed, Continues continues, Tell
   }
 }
 
-/// A steady offset through the night is normal, so it is no evidence.
+/// Flags runs of one repeated value. A small, steady offset at night is normal, so it is no evidence.
 void flag_stuck(Column& column, const SunGeometry& sun, std::size_t needed) {
   const std::vector<float>& values = column.values;
   proven_runs(
@@ -95,7 +95,8 @@ std::pair<std::size_t, std::size_t> hidden_days(std::span<const float> cos_zenit
   return {edge(begin, 1), edge(end - 1, -1) + 1};
 }
 
-/// A zero is right at night whatever the sensor's state, so forecasts may still read those rows.
+/// Flags spells of darkness in daytime. A zero is right at night whatever the sensor's state, so forecasts
+/// may still read the night rows of such a spell.
 void flag_outages(Column& ghi, const SunGeometry& sun, std::size_t needed) {
   const std::vector<float>& values = ghi.values;
   proven_runs(
@@ -113,7 +114,7 @@ void flag_outages(Column& ghi, const SunGeometry& sun, std::size_t needed) {
       });
 }
 
-/// A logger that writes zero for GHI often does so for everything.
+/// Flags the zeros of `other` during GHI's outages, since a failing logger often writes zero for everything.
 void share_outages(const Column& ghi, Column& other) {
   for (std::size_t row = 0; row < ghi.flags.size(); ++row) {
     if (ghi.flags[row].fault == Fault::kOutage && other.values[row] == 0) {

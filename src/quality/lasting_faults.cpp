@@ -14,11 +14,12 @@ namespace {
 struct DimLimit {
   float ceiling;
   double sun_hours;
-  double live_sun_hours;  ///< What a live forecast takes for proof, as it has less to lose.
+  /// The shorter spell that a live forecast accepts as proof, since a false alarm costs it less.
+  double live_sun_hours;
 };
 
-// In 560 years of readings from 320 sites, the longest such spell was about two thirds of `sun_hours`, and 3
-// hours in 10,000 ended one of `live_sun_hours`.
+// In 560 years of readings from 320 sites, the longest dim spell was about two thirds of `sun_hours`. About 3
+// hours in 10,000 came at the end of a spell as long as `live_sun_hours`.
 constexpr std::array kDimLimits{DimLimit{0.006F, 3, 3},   DimLimit{0.04F, 15, 4},   DimLimit{0.06F, 22, 5.5},
                                 DimLimit{0.09F, 35, 7.5}, DimLimit{0.12F, 40, 10},  DimLimit{0.2F, 70, 18},
                                 DimLimit{0.33F, 150, 33}, DimLimit{0.42F, 200, 71}, DimLimit{0.5F, 430, 160}};
@@ -26,8 +27,8 @@ constexpr std::array kDimLimits{DimLimit{0.006F, 3, 3},   DimLimit{0.04F, 15, 4}
 /// real spell had two such days.
 constexpr std::size_t kCloudlessDaysForProof = 3;
 
-/// The scale is the cause of an outage or of impossible values within such a stretch, so it takes their
-/// place.
+/// Flags `rows` with `fault`, in hindsight before row `known_from`. A wrong scale or clock explains any
+/// outage or impossible value within the stretch, so this flag replaces theirs.
 void mark(Column& ghi, RowRange rows, Fault fault, std::size_t known_from) {
   for (std::size_t row = rows.first; row < rows.end; ++row) {
     if (Flag& flag = ghi.flags[row]; !std::isnan(ghi.values[row])) {
@@ -51,14 +52,14 @@ class DimSpells {
     return spell;
   }
 
-  /// The row that proves the spell a fault, or its end.
+  /// The row at which the spell is proven to be a fault, or `spell.end` if it never is.
   [[nodiscard]] std::size_t proof(RowRange spell, const DimLimit& limit, Proof wanted) const {
     return std::min(proof_by_length(spell, wanted == Proof::kLikely ? limit.live_sun_hours : limit.sun_hours),
                     &limit == &kDimLimits.back() ? proof_by_shape(spell) : spell.end);
   }
 
  private:
-  /// Zeros and a steady value are other faults, and no evidence.
+  /// Zeros and repeated values do not count towards the length, because they point to other faults.
   [[nodiscard]] std::size_t proof_by_length(RowRange spell, double sun_hours) const {
     const double hours_a_row = series_.grid.step / (1.0 * kHour);
     std::size_t row = spell.first;
@@ -114,7 +115,7 @@ void flag_lasting_faults(TimeSeries& series, const physics::SunGeometry& sun, bo
       end = std::max<std::size_t>(spell.first, 1) - 1;
     }
   }
-  // A day shows these faults only once it is over. They last, so the day after it is not read either.
+  // A day shows these faults only once it is over. They tend to last, so the next day is flagged too.
   for (std::size_t index = 0; index < days.size(); ++index) {
     const DayOfLight day(series, sun, days[index]);
     const bool shifted = day.lateness(Proof::kBeyondDoubt).has_value();

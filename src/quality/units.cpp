@@ -38,7 +38,7 @@ double brightness(std::span<const float> ghi, std::span<const float> extraterres
   return varies ? *bright / std::ranges::max(extraterrestrial) : NAN;
 }
 
-/// In ascending order.
+/// The brightness of each day that has one, in ascending order.
 std::vector<double> daily_brightness(const TimeSeries& series, const physics::SunGeometry& sun) {
   const Grid& grid = series.grid;
   const std::size_t day = std::max<std::size_t>(grid.rows_in(kDay), 1);
@@ -91,7 +91,8 @@ std::string describe_factor(double factor, Seconds step, const GhiOrigin& origin
 bool is_running_total(const TimeSeries& series) {
   std::size_t rises = 0;
   std::size_t falls = 0;
-  std::size_t holds = 0;  // With the sun down. An overcast noon holds its value too.
+  // Counts repeated values only while the sun is low or down, since an overcast noon can repeat a value too.
+  std::size_t holds = 0;
   std::size_t readings = 0;
   float last = kMissing;
   const std::vector<float>& values = series.ghi().values;

@@ -7,7 +7,7 @@
 
 namespace heliocast {
 
-/// Wrong usage or unusable input (exit code 2). The message names the file, the line or key, and the mend.
+/// Wrong usage or unusable input (exit code 2). The message names the file, the line or key, and the fix.
 class InputError : public std::runtime_error {
  public:
   template <typename... Args>

@@ -8,12 +8,13 @@
 
 namespace heliocast {
 
-/// One forecaster's values for a list of issues, in the target's unit. NaN where it gave none.
+/// One forecaster's values for a list of issue times, in the target's unit. NaN where it gave none.
 struct ForecastSet {
   std::string name;
   std::size_t leads = 0;
-  std::vector<float> values;     ///< [issue][lead]
-  std::vector<double> levels;    ///< Of the quantiles, ascending. Empty without any.
+  std::vector<float> values;  ///< [issue][lead]
+  /// The quantiles' probability levels, ascending. Empty for a point forecast.
+  std::vector<double> levels;
   std::vector<float> quantiles;  ///< [issue][lead][level]
   std::size_t first_lead = 1;    ///< Leads count from 1, but a set may keep only some later ones.
 
@@ -40,8 +41,8 @@ struct ForecastBlock {
   void append_lead(const ForecastBlock& later, std::size_t lead);
 };
 
-/// How many rows' issues make a block of a few megabytes. It does not depend on the number of threads, so
-/// neither does a sum over the blocks.
+/// How many issue times make a block of a few megabytes. The count does not depend on the number of threads,
+/// so neither does a sum over the blocks.
 std::size_t block_issues(std::size_t leads);
 
 }  // namespace heliocast

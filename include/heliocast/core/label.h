@@ -4,7 +4,7 @@
 
 namespace heliocast {
 
-/// What a stamp marks.
+/// Which point of its interval a timestamp marks. An instant is a sample, taken as the interval's middle.
 enum class Label { kStart, kEnd, kInstant };
 
 std::string_view label_name(Label label);

@@ -43,7 +43,8 @@ bool would_replace_content(const std::filesystem::path& path);
 /// Throws InputError if `output` is one of `inputs`, by any name.
 void refuse_overwrite(const std::filesystem::path& output, std::span<const std::filesystem::path> inputs);
 
-/// A user's text as a CSV cell: quoted as needed, and behind an apostrophe if a spreadsheet would run it.
+/// A user's text as a CSV cell: quoted as needed, and with a leading apostrophe if a spreadsheet would take
+/// it for a formula.
 std::string csv_text(std::string_view text);
 
 /// Appends at most `decimals` (0 to 6) decimals, without trailing zeros. NaN appends nothing.

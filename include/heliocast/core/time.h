@@ -29,7 +29,7 @@ struct RowRange {
   [[nodiscard]] std::size_t size() const { return end - first; }
 };
 
-/// Equal intervals of any phase. Row i is [time(i), time(i + 1)).
+/// Equal intervals, which need not start on the hour. Row i is [time(i), time(i + 1)).
 struct Grid {
   Time start;
   Seconds step = kHour;

@@ -60,7 +60,7 @@ struct TimeSeries {
   void set(std::string_view name, std::vector<float> values);
   /// `count` rows from row `first`. Rows that lie outside the series are gaps.
   [[nodiscard]] TimeSeries slice(std::ptrdiff_t first, std::size_t count) const;
-  /// The same with no column but the target's.
+  /// Like slice(), but keeps only the target's column.
   [[nodiscard]] TimeSeries observed_slice(std::ptrdiff_t first, std::size_t count) const;
 };
 

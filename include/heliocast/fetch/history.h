@@ -15,7 +15,8 @@ struct HistoryRequest {
   double longitude = 0;
   Period period;         ///< Widened to whole UTC days, and cut off at the present.
   std::string base_url;  ///< Scheme and host. If empty, the service's own.
-  int retries = 4;       ///< Of each request, after growing waits.
+  /// How often each request is retried, after growing waits.
+  int retries = 4;
   /// Where finished years are kept until the download ends, so that a failure loses none. Empty for nowhere.
   std::filesystem::path resume_folder;
 };

@@ -13,10 +13,11 @@
 namespace heliocast::io {
 
 struct ForecastFileOptions {
-  Seconds step = kHour;  ///< The observations'. Finer forecasts are averaged to it.
-  /// Of these, only the zone, the label, the unit and the headers count. A header may be given for `ghi`,
-  /// `time`, `dmy`, `mdy`, `issue_time`, `lead`, `site`, or a quantile such as `p10`. They win over what the
-  /// file says.
+  /// The observations' step. Finer forecasts are averaged to it.
+  Seconds step = kHour;
+  /// What the user stated, which overrides the file. Only the zone, the label, the unit and the headers are
+  /// used. A header may be given for `ghi`, `time`, `dmy`, `mdy`, `issue_time`, `lead`, `site`, or a quantile
+  /// such as `p10`.
   ReadSettings stated;
   /// The observations' `Reading::settings`. Their zone, label and order of dates serve where the file and
   /// `stated` are silent.
@@ -27,12 +28,15 @@ struct ForecastFileOptions {
 
 /// The forecasts of one issue for consecutive intervals at one site.
 struct ForecastRun {
-  Time issue;                    ///< The file's issue time, or else the one that its leads imply.
-  Time start;                    ///< Of the first interval.
-  std::uint32_t site = 0;        ///< In ForecastFile::sites.
+  Time issue;  ///< The file's issue time, or else the one that its leads imply.
+  /// The start of the first interval.
+  Time start;
+  /// An index into ForecastFile::sites.
+  std::uint32_t site = 0;
   std::uint32_t first_lead = 1;  ///< The first interval that starts at or after `issue` is lead 1.
   std::uint32_t count = 0;
-  std::uint32_t first_row = 0;  ///< In ForecastFile::values.
+  /// The run's first row in ForecastFile::values.
+  std::uint32_t first_row = 0;
 };
 
 /// One interval of a run, in W/m². It points into its file.
@@ -48,18 +52,24 @@ struct ForecastRow {
 };
 
 struct ForecastFile {
-  std::string header;              ///< Of the column that the forecasts came from.
-  std::vector<double> levels;      ///< Ascending: 0.1 for a column `p10`.
-  std::vector<std::string> sites;  ///< Ascending. If the file has no such column, there is one with no name.
-  std::vector<ForecastRun> runs;   ///< By site, issue time and lead, with no repeats. Never empty.
-  std::size_t width = 1;           ///< Of a row of `values`.
-  std::vector<float> values;       ///< [row][the forecast, its quantiles, and the clear sky if there is one]
+  /// The header of the column that the forecasts came from.
+  std::string header;
+  std::vector<double> levels;  ///< Ascending: 0.1 for a column `p10`.
+  /// The sites' names, sorted. A file with no site column has one site, with an empty name.
+  std::vector<std::string> sites;
+  std::vector<ForecastRun> runs;  ///< By site, issue time and lead, with no repeats. Never empty.
+  /// The number of values in each row of `values`.
+  std::size_t width = 1;
+  std::vector<float> values;  ///< [row][the forecast, its quantiles, and the clear sky if there is one]
   std::vector<std::string> notes;
-  Seconds step{};           ///< Of the rows.
-  Seconds own_step{};       ///< The file's. If it is finer, the rows are means.
+  /// The step of the rows held here.
+  Seconds step{};
+  /// The file's own step. If it is finer than `step`, the rows are means.
+  Seconds own_step{};
   bool has_issues = false;  ///< The file gives issue times or leads.
   quality::StampReading stamps;
-  std::string unit;  ///< That `ghi` was converted from. Empty if none was stated.
+  /// The unit that `ghi` was converted from. Empty if none was stated.
+  std::string unit;
 
   [[nodiscard]] ForecastRow row(const ForecastRun& run, std::size_t index) const;
 };
@@ -84,8 +94,8 @@ void for_each_row(std::span<const FiledRun> runs, const Visit& visit) {
   }
 }
 
-/// Gives one site's forecasts the checks of the unit and the clock that its observations had. There must be
-/// some. Throws InputError.
+/// Checks the unit and the clock of one site's forecasts, as was done for its observations. `runs` must not
+/// be empty. Throws InputError.
 void check_forecasts(std::span<const FiledRun> runs, const TimeSeries& observed, bool trust_clock);
 
 }  // namespace heliocast::io

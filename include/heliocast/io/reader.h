@@ -12,17 +12,19 @@ namespace heliocast::io {
 struct ColumnSummary {
   std::string quantity;
   std::string header;
-  std::string unit;  ///< That the file has it in. Empty if it states none.
+  /// The column's unit in the file. Empty if the file states none.
+  std::string unit;
 };
 
-/// How a site's files were understood. Where they differ, it is of the first.
+/// How a site's files were understood. Where the files differ, this describes the first.
 struct ReadingSummary {
   std::string format;  ///< The provider, or `table`.
   quality::StampReading stamps;
   std::string label_source;  ///< `the option`, `the file`, `the model`, `the sun` or `a guess`.
   std::vector<ColumnSummary> columns;
   quality::ClockOffset offset;
-  bool place_is_assumed = false;  ///< Neither the files nor an option gave it, so it is the one remembered.
+  /// Neither the files nor an option gave the coordinates, so the model's are used.
+  bool place_is_assumed = false;
   std::string refusal;  ///< Why the series must not be used. Only ReadOptions::describe_only leaves one.
 };
 

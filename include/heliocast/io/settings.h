@@ -12,7 +12,7 @@
 
 namespace heliocast::io {
 
-/// What a file may leave unsaid.
+/// How to read a file: the settings that the file itself may not state.
 struct ReadSettings {
   std::optional<double> latitude;
   std::optional<double> longitude;
@@ -45,7 +45,7 @@ struct ReadOptions {
   /// any header. The series holds them under these names.
   std::vector<std::string> extra_columns;
   bool trust_clock = false;  ///< Do not refuse a clock that disagrees with the sun.
-  /// Go on past a refusal of the label, the clock or the units, and put it in the account.
+  /// Records a failed check of the label, the clock or the units in ReadingSummary::refusal, and goes on.
   bool describe_only = false;
   /// The rows that will be used. A site is refused if much of them is in another unit.
   Period period;

@@ -8,7 +8,7 @@
 
 namespace heliocast::io {
 
-/// DATA, and the options that say how to read it.
+/// A command's DATA arguments, and the options that say how to read them.
 struct DataOptions {
   std::vector<std::filesystem::path> files;
   std::filesystem::path site_list;
@@ -26,7 +26,7 @@ std::vector<std::filesystem::path> input_paths(const DataOptions& options,
                                                const std::vector<SiteFiles>& sites,
                                                std::vector<std::filesystem::path> others = {});
 
-/// Reads the sites side by side, and logs what was read. `--trust-clock` and the period come from `options`.
+/// Reads the sites in parallel, and logs what was read. `--trust-clock` and the period come from `options`.
 std::vector<Reading> read_sites(const DataOptions& options, const std::vector<SiteFiles>& sites,
                                 ReadOptions how);
 

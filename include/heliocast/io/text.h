@@ -7,7 +7,7 @@
 
 namespace heliocast::io {
 
-/// A whole text file as UTF-8. It may be packed, and in any common encoding. Throws InputError.
+/// A whole text file as UTF-8. It may be compressed, and in any common encoding. Throws InputError.
 std::string read_text(const std::filesystem::path& path, std::size_t max_bytes);
 
 /// Reads a JSON file of at most 64 MiB.

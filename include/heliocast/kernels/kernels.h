@@ -14,7 +14,7 @@ namespace heliocast::kernels {
 
 /// The instruction sets that this machine can run, best first.
 std::vector<std::string> instruction_sets();
-/// Holds the kernels to one of them. Throws InputError for any other name.
+/// Restricts the kernels to one of instruction_sets(). Throws InputError for any other name.
 void use_instruction_set(const std::string& name);
 
 /// While it lives, this thread takes denormal numbers as zero. An L2 penalty drives unused weights down among
@@ -71,8 +71,9 @@ struct LstmShape {
   std::size_t steps;
   std::size_t inputs;
   std::size_t units;
-  bool sequence;  ///< The output is [batch][steps][2 units], not each direction's last state, [batch][2
-                  ///< units].
+  /// If set, the output is every step's state, [batch][steps][2 units]. Otherwise it is each direction's last
+  /// state, [batch][2 units].
+  bool sequence;
   bool training;  ///< Keep what backward() needs.
 };
 
@@ -89,7 +90,7 @@ class BiLstm {
 
 std::unique_ptr<BiLstm> make_bilstm(const LstmShape& shape, Precision precision);
 
-/// Which values are kept is a hash of the seed and the position.
+/// A hash of the seed and a value's position decides whether the value is kept.
 struct Dropout {
   float rate;
   std::uint32_t seed;
@@ -100,7 +101,7 @@ void dropout_mask(Dropout dropout, std::size_t count, float* mask);
 
 inline constexpr float kNormEpsilon = 1e-5F;
 
-/// Along each row of x, which is [rows][columns] like `out`. A value of −∞ gets a weight of 0.
+/// Takes the softmax of each row of x, which is [rows][columns] like `out`. A value of −∞ gets a weight of 0.
 void softmax(const float* x, std::size_t rows, std::size_t columns, float* out);
 
 /// Gives each row of x a mean of 0 and a variance of 1, and then applies `gain` and `shift`, which are
@@ -116,9 +117,11 @@ struct Activation {
   Dropout dropout;
   const float* x;
   const float* gain;
-  float* mean;      ///< Written by activate().
-  float* variance;  ///< Likewise, with divisor `rows`.
-  float* y;         ///< Likewise.
+  float* mean;  ///< Written by activate().
+  /// Written by activate(). It is the biased variance, with divisor `rows`.
+  float* variance;
+  /// The output, written by activate().
+  float* y;
 };
 
 void activate(const Activation& activation, const float* shift);

@@ -30,8 +30,9 @@ struct SunCircle {
   }
 };
 
-/// The sun over one site. It computes the slow terms at each UTC midnight and keeps the last day's, so it is
-/// fastest in time order. Its results do not depend on that order.
+/// The sun over one site. The slowly changing terms (declination, equation of time, distance) are computed at
+/// each UTC midnight and cached for one day, so calls in time order are fastest. Results do not depend on the
+/// order.
 class SunPath {
  public:
   explicit SunPath(const Site& site);

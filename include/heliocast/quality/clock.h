@@ -15,7 +15,7 @@
 
 namespace heliocast::quality {
 
-/// How late the measured daylight is beside the sun's.
+/// How late the measured daylight is, compared with the sun's computed position.
 struct ClockOffset {
   std::size_t days = 0;    ///< The days that showed both a dawn and a dusk. With none, nothing is known.
   double minutes = 0;      ///< Positive if the measured day comes after the sun's.
@@ -44,9 +44,9 @@ struct StampReading {
   bool of_forecasts = false;  ///< The options to advise are `--forecast-tz` and `--forecast-label`.
 };
 
-/// The label that the sun shows. `as_start` has the file's own step, with each stamp at the start of its row,
-/// and `stamps.label` is ignored. If the sun cannot tell, an InputError asks for `--label`; if no label would
-/// fit, it names the mend as check_clock() does, unless `trust_clock` is set.
+/// Infers the label from the timing of daylight. `as_start` has the file's own step, with each stamp at the
+/// start of its row, and `stamps.label` is ignored. If several labels fit, an InputError asks for `--label`.
+/// If none fits, the error suggests a fix as check_clock() does, unless `trust_clock` is set.
 Label decide_label(const Site& site, const Grid& as_start, std::span<const float> ghi,
                    const StampReading& stamps, bool trust_clock);
 

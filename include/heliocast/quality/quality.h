@@ -34,7 +34,8 @@ std::string describe_stretches(const TimeSeries& series, Fault fault);
 /// Where a series' GHI came from. It shapes the advice in a refusal.
 struct GhiOrigin {
   std::string file;
-  std::string unit;           ///< That it was converted from. Empty if none was stated.
+  /// The unit that GHI was converted from. Empty if none was stated.
+  std::string unit;
   bool of_forecasts = false;  ///< The options to advise are `--forecast-unit` and `--forecast-column`.
 };
 

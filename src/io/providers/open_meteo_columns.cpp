@@ -33,7 +33,7 @@ struct Variant {
   std::string model;  ///< Empty where the file has one model.
 };
 
-/// The columns of `variable` that are its latest values, with the means before the instants.
+/// The columns that hold `variable` from the latest model run, with interval means before instant samples.
 std::vector<Variant> variants_of(std::string_view variable, const Texts& names) {
   const Words stem = words_of(variable);
   std::vector<Variant> variants;
@@ -53,7 +53,7 @@ std::vector<Variant> variants_of(std::string_view variable, const Texts& names) 
   return variants;
 }
 
-/// Nothing if the table has no GHI of its own.
+/// Chooses the GHI column. Empty if the table has none, or lacks the one that `stated` names.
 std::optional<Variant> choose_ghi(const Texts& names, const Headers& stated, const std::string& file) {
   const std::vector<Variant> variants = variants_of(kVariables[0].second, names);
   if (stated.contains("ghi")) {

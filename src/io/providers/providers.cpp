@@ -21,7 +21,7 @@ namespace {
 
 constexpr auto kNowhere = std::string::npos;
 
-/// What stands above a table's names.
+/// The lines above a table's header row.
 class Preamble {
  public:
   explicit Preamble(const TableLayout& layout) : rows_(layout.preamble) {
@@ -341,7 +341,7 @@ Match dwd(const FileFacts& file) {
                                    {"relative_humidity", "RF_10", "%"},
                                    {"pressure", "PP_10", "hPa"},
                                    {"wind_speed", "FF_10", "m/s"}});
-  // Someone who has already put the hours on the clock's has also dropped the column of solar time.
+  // A file without the column of true solar time is taken to be converted to clock hours already.
   dwd.quirk = file.has_column("messdatumwoz") ? StampQuirk::kTrueSolarHours
               : file.has_column("gs10")       ? StampQuirk::kCetBefore2000
                                               : StampQuirk::kNone;

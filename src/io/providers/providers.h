@@ -24,10 +24,12 @@ struct Description {
   std::map<int, std::string> units;  ///< By column, where neither its name nor the row below gives one.
   int ghi_addend = -1;  ///< A column to add to that of GHI, in a file that has only its components.
   StampQuirk quirk = StampQuirk::kNone;
-  Seconds utc_offset{};            ///< The provider's own, for StampQuirk::kWholeHourOffset.
-  bool zone_in_header = false;     ///< The time column's header names the zone, which then holds over `--tz`.
-  bool names_all_columns = false;  ///< No column is matched by name: at KNMI, `RH` is rain.
-  bool several_tables = false;     ///< Another header ends the table.
+  Seconds utc_offset{};  ///< The provider's own, for StampQuirk::kWholeHourOffset.
+  /// The time column's header names the zone, which then overrides `--tz`.
+  bool zone_in_header = false;
+  /// The provider lists its columns, so none is guessed from its name: at KNMI, `RH` is rain.
+  bool names_all_columns = false;
+  bool several_tables = false;      ///< Another header ends the table.
   bool may_hold_forecasts = false;  ///< Rows may go on past the present.
 };
 

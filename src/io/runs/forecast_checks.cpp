@@ -30,8 +30,9 @@ TimeSeries latest_forecasts(std::span<const FiledRun> runs, const TimeSeries& ob
   return series;
 }
 
-/// Forecasts are too smooth for the shape of their days to show a unit, but the observations show it. Even a
-/// poor forecast of a few days has half of their sum, and that of one hour a thirtieth.
+/// Refuses forecasts that are far too small beside the observations. Forecasts are too smooth for their daily
+/// shape to reveal a wrong unit. But even a poor forecast reaches about half of the observed sum over a few
+/// days, and a thirtieth over one hour.
 void compare_scale(const TimeSeries& forecasts, const TimeSeries& observed,
                    const quality::GhiOrigin& origin) {
   constexpr float kDaylight = 50;  // W/m²
@@ -81,7 +82,8 @@ void compare_weeks(const TimeSeries& forecasts, const TimeSeries& observed, std:
   }
 }
 
-/// A day that was forecast only in part shows no dawn or no dusk.
+/// Blanks the days that were forecast only in part, since their missing dawn or dusk would mislead the clock
+/// check.
 void keep_whole_days(TimeSeries& series) {
   const std::vector<float> zenith = physics::sun_geometry(series.site, series.grid).zenith;
   const std::span values = series.columns.begin()->second.values;
@@ -115,7 +117,8 @@ void check_forecasts(std::span<const FiledRun> runs, const TimeSeries& observed,
   if (trust_clock) {
     return;
   }
-  // A forecast may lag the sun honestly, as persistence does. A clear sky in the same file cannot.
+  // A valid forecast may lag the sun, as persistence does. A clear-sky column cannot, so its clock is checked
+  // instead where the file has one.
   bool has_clear_sky = true;
   for_each_row(runs,
                [&](const ForecastRow& row) { has_clear_sky = has_clear_sky && !std::isnan(row.clear_sky); });

@@ -45,9 +45,9 @@ std::map<double, int> find_quantiles(const TableLayout& layout, const Headers& s
   return columns;
 }
 
-/// The columns that could be the forecast of GHI: those that say so, and those that say only that they are a
-/// forecast. Failing those, the columns of GHI that do not call themselves measurements, and forecasts of
-/// nothing that is known to be something else.
+/// The columns that could be the GHI forecast. The best are named as a forecast of GHI, or just as a
+/// forecast. Failing those, the candidates are GHI columns not named as measurements, and forecast columns
+/// not named for another quantity.
 std::vector<int> value_candidates(const TableLayout& layout) {
   constexpr std::string_view kForecastWords =
       "forecast forecasted fcst fc pred predicted prediction yhat previous nwp";

@@ -175,7 +175,7 @@ class ForecastReader {
     return runs;
   }
 
-  /// From all the file's times together, since a run may be one row.
+  /// The file's step, found from all its times together, since a run may have only one row.
   [[nodiscard]] Seconds own_step() const {
     std::vector<Stamp> times = raw_.rows.stamps;
     std::ranges::sort(times, {}, &Stamp::time);
@@ -242,8 +242,8 @@ class ForecastReader {
     ++runs.back().count;
   }
 
-  /// Quantiles that were fitted one by one cross now and then, and sorting mends that. If they mostly fall,
-  /// their names are chances of being exceeded, as in a yield report's P90.
+  /// Sorts each row's quantiles, since those fitted one by one cross now and then. If many rows descend, the
+  /// file is refused: its names are probably exceedance probabilities, like a yield report's P90.
   void order_quantiles() {
     std::size_t rising = 0;
     std::size_t falling = 0;
@@ -275,13 +275,15 @@ class ForecastReader {
 
   Seconds step_;
   std::optional<Seconds> finest_;
-  std::optional<TextTable> table_;  ///< Until its rows are read. Its buffer is large.
+  /// Released once the rows are read, because its buffer is large.
+  std::optional<TextTable> table_;
   std::string name_;
   TableLayout layout_;
   ForecastColumns columns_;
   RawSeries raw_;
   std::vector<LineKey> by_line_;
-  Texts sites_;  ///< One entry for each stretch of lines, as is `issues_`.
+  /// One entry for each stretch of consecutive lines with the same site. `issues_` is kept the same way.
+  Texts sites_;
   std::vector<Stamp> issues_;
   std::string last_issue_;
   std::size_t late_ = 0;

@@ -12,7 +12,7 @@
 namespace heliocast::io {
 namespace {
 
-/// False if either does not say where it is.
+/// Whether two files are of different places. False if either has no coordinates.
 bool are_apart(const ReadSettings& one, const ReadSettings& other) {
   return one.latitude && one.longitude && other.latitude && other.longitude &&
          !same_place({"", *one.latitude, *one.longitude}, {"", *other.latitude, *other.longitude});

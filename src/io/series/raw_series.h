@@ -15,7 +15,8 @@ namespace heliocast::io {
 struct RawSeries {
   struct FileLines {
     std::string name;
-    std::uint32_t lines_before = 0;  ///< A stamp's line counts on through the files.
+    /// The lines in earlier files. A stamp's line number counts through all the files.
+    std::uint32_t lines_before = 0;
   };
 
   std::vector<FileLines> files;
@@ -23,16 +24,20 @@ struct RawSeries {
   std::string format;
   ReadSettings settings;  ///< As stated, said by the file or remembered. No zone if the stamps carry offsets.
   std::string label_source;
-  Seconds utc_offset{};               ///< Of the first stamp.
-  std::optional<Seconds> period;      ///< The step, if rows give both ends of their intervals.
-  std::optional<Seconds> known_step;  ///< The step, if more rows than these have shown it.
-  bool samples_off_centre = false;    ///< See StampReading.
+  /// The first stamp's offset from UTC.
+  Seconds utc_offset{};
+  std::optional<Seconds> period;  ///< The step, if rows give both ends of their intervals.
+  /// The step, if it is known from a larger set of rows than these.
+  std::optional<Seconds> known_step;
+  bool samples_off_centre = false;  ///< See StampReading.
   bool zone_in_header = false;
-  bool place_is_assumed = false;    ///< Neither the file nor an option gave it, so it is the one remembered.
+  /// Neither the file nor an option gave the coordinates, so the model's are used.
+  bool place_is_assumed = false;
   bool may_hold_forecasts = false;  ///< Rows in the future are expected, and are no sign of wrong dates.
   std::vector<Field> fields;
   ParsedRows rows;
-  std::vector<std::int32_t> steps;  ///< Of each row, in seconds, after snap_to_steps().
+  /// Each row's step in seconds, set by snap_to_steps().
+  std::vector<std::int32_t> steps;
   Texts notes;
 
   /// `file.csv: line 12`.
@@ -43,15 +48,15 @@ struct RawSeries {
   void order();
   /// Adds the rows of another file, which order() then sorts in. Throws InputError if it is of another site.
   void append(RawSeries other);
-  /// Divides each energy by the length of its row. For rows in order.
+  /// Converts energy per row to mean power. The rows must be sorted.
   void energy_to_power(Seconds model_step);
-  /// Finds each row's step, and moves its stamp onto that step's grid. For rows in order.
+  /// Finds each row's step, and moves its stamp onto that step's grid. The rows must be sorted.
   void snap_to_steps(Seconds model_step);
   /// Throws InputError if the grid would be too long.
   [[nodiscard]] Resampler resample(Label label, Seconds grid_step) const;
 };
 
-/// A record with no rows yet, whose settings come from `source` and from what the file says.
+/// A series with no rows yet, whose settings come from `source` and from what the file says.
 RawSeries begin_series(const TextTable& table, const TableLayout& layout, const Description& description,
                        const SiteFiles& source, std::vector<Field> fields);
 

@@ -112,7 +112,7 @@ void note_overrides(RawSeries& raw, const ReadSettings& said) {
   }
 }
 
-/// What the times themselves state holds over an option.
+/// Notes each option that is ignored because the time column itself states the zone or the interval.
 void note_unused_options(RawSeries& raw, const ReadSettings& stated) {
   const std::string& file = raw.files[0].name;
   if (raw.zone_in_header && stated.zone && Zone(*stated.zone).name() != raw.settings.zone) {

@@ -104,7 +104,7 @@ class SeriesBuilder {
     }
   }
 
-  /// A short file takes less time than starting a thread would.
+  /// Runs the jobs in parallel, unless the file is so short that starting a thread would take longer.
   void side_by_side(std::size_t count, const std::function<void(std::size_t)>& job) const {
     constexpr std::size_t kRowsWorthAThread = 2000;
     const std::size_t groups = raw_.rows.stamps.size() > kRowsWorthAThread ? count : 1;
@@ -115,7 +115,7 @@ class SeriesBuilder {
     });
   }
 
-  /// Runs a check that `inspect` reports instead of stopping at.
+  /// Runs a check. With `describe_only`, as for `inspect`, the first failure is recorded and not thrown.
   template <typename Check>
   void attempt(const Check& check) {
     try {

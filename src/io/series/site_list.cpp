@@ -59,7 +59,7 @@ std::optional<double> read_number(std::string_view cell, std::string_view name, 
   return value;
 }
 
-/// The latitude's decimal mark settles an elevation like `1,200`.
+/// Reads an elevation. The latitude's decimal mark decides whether `1,200` means 1.2 or 1200.
 std::optional<double> read_elevation(std::string_view cell, std::string_view latitude) {
   const auto number = parse_number(cell);
   const char mark = parse_number(latitude).value_or(Number{}).mark;
@@ -89,7 +89,8 @@ ReadSettings read_settings(const Cells& cells, const ListColumns& columns) {
 }
 
 std::vector<fs::path> matching_files(const fs::path& folder, std::string pattern) {
-  std::ranges::replace(pattern, '\\', '/');  // As a list saved on Windows has them.
+  // A list saved on Windows has backslashes in its paths.
+  std::ranges::replace(pattern, '\\', '/');
   const fs::path literal = folder / (folder.empty() && pattern == "-" ? "./-" : pattern);
   std::error_code ignored;
   if (pattern.find_first_of("*?[") == std::string::npos || fs::exists(literal, ignored)) {

@@ -10,7 +10,8 @@ namespace heliocast::io {
 
 namespace {
 
-/// An option fills the list's empty cells. One that fills none and disagrees with the list would be lost.
+/// An option only fills the list's empty cells. If it disagrees with the list, this warns, or throws if there
+/// is no empty cell and the option would have no effect.
 template <typename Value>
 void check_against_list(const DataOptions& options, const std::vector<SiteFiles>& sites,
                         std::string_view option, std::optional<Value> ReadSettings::* setting) {

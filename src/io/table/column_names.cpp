@@ -32,7 +32,7 @@ constexpr auto kOtherStems = std::to_array<std::string_view>(
      "illum",   "upwell", "reflect", "outgoing", "longwave",   "terrestrial", "error",   "ratio",
      "rolling", "scaled", "temp",    "prognos",  "vorhersage", "previs",      "accum",   "cumul"});
 
-/// How well a header fits: not, as a general word for irradiance, or by name.
+/// How well a header matches: not at all, by a general word for irradiance, or by the quantity's name.
 enum Fit { kNo, kWeak, kStrong };
 
 /// Without the words that say only that it is a measured, hourly mean, and without articles.
@@ -148,7 +148,7 @@ StatedUnit unit_of(std::string_view header, Dimension dimension) {
   if (StatedUnit bracketed = unit_in_brackets(header, dimension); bracketed.is_stated()) {
     return bracketed;
   }
-  // A name in another script has no words, so its unit may be the first.
+  // words_of() drops a name in a non-Latin script, so the unit may then be the first word.
   const Unit* unit = take_unit(words, dimension, header.empty() || (header[0] & 0x80) == 0 ? 1 : 0);
   const auto foreign = std::ranges::find_if(words, is_foreign_unit);
   const bool unknown = unit == nullptr && dimension != kNone && foreign != words.end();

@@ -57,7 +57,7 @@ int find_column(std::string_view name, const TableLayout& layout, const Descript
   return description.names_all_columns && !known->on_request ? -1 : match_by_name(layout, *known, file);
 }
 
-/// True also where no unit is stated.
+/// Whether the unit can be converted. A column with no stated unit counts as convertible.
 bool is_convertible(const StatedUnit& stated) {
   return stated.unknown.empty() && (stated.unit == nullptr || !std::isnan(stated.unit->scale));
 }

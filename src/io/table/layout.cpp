@@ -23,8 +23,10 @@ struct Candidate {
   std::size_t body = 0;
   TableLayout layout;
   bool has_data = false;
-  bool times_read = false;  ///< The first row has a time.
-  bool continues = false;   ///< So has the next, if there is one.
+  /// The first data row has a readable time.
+  bool times_read = false;
+  /// The second data row has a readable time too, or there is no second row.
+  bool continues = false;
   bool has_values = false;  ///< The names hold irradiance, or a header that was asked for.
 
   [[nodiscard]] bool is_certain() const { return has_values && layout.time.named && has_data; }

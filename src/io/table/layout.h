@@ -15,9 +15,11 @@ struct TableLayout {
   char separator = ',';
   std::vector<Texts> preamble;  ///< The cells of the lines above the names.
   Texts names;
-  Texts units;      ///< The row below the names, if it holds no data.
-  Texts first_row;  ///< The first that does.
-  Texts later_row;  ///< A few rows on, if there are that many.
+  Texts units;  ///< The row below the names, if it holds no data.
+  /// The first row that holds data.
+  Texts first_row;
+  /// A row a little further down, or empty if the table is too short.
+  Texts later_row;
   TimeColumns time;
 
   [[nodiscard]] Cells first_cells() const { return {first_row.begin(), first_row.end()}; }

@@ -11,11 +11,11 @@ using Words = std::vector<std::string>;
 
 /// A header's words in lower case: `AirTemp_2m (°C)` gives air, temp, 2, m, c.
 Words words_of(std::string_view header);
-/// Its words run together, so that letter case, spaces and punctuation do not count.
+/// A header's words run together, so that letter case, spaces and punctuation do not count.
 std::string key_of(std::string_view header);
 std::string joined(std::span<const std::string> words);
 
-/// Whether `word` is in `list`, whose words have one space between them. If so, its place in it; else -1.
+/// The offset of `word` in `list`, whose words have one space between them, or -1 if it is not there.
 int place_in(std::string_view list, std::string_view word);
 inline bool is_in(std::string_view list, std::string_view word) { return place_in(list, word) >= 0; }
 bool has_any(const Words& words, std::string_view list);

@@ -19,7 +19,7 @@ struct Number {
 /// NaN.
 std::optional<Number> parse_number(std::string_view text);
 
-/// For where thousands cannot be meant: coordinates, hours, offsets. It is finite.
+/// Reads a finite number where a mark cannot be a thousands separator: coordinates, hours, offsets.
 std::optional<double> parse_decimal(std::string_view text);
 
 /// Whether a value is one that providers and loggers write for "no reading", or is no measurement at all.

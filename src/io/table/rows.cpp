@@ -13,7 +13,8 @@
 namespace heliocast::io {
 namespace {
 
-constexpr std::size_t kRowsBeforeLast = 24;  // That show what a whole last line would look like.
+/// This many rows before the last are kept as examples of what a complete line looks like.
+constexpr std::size_t kRowsBeforeLast = 24;
 
 float narrowed(double value) { return means_missing(value) ? kMissing : static_cast<float>(value); }
 
@@ -139,7 +140,7 @@ class RowReader {
     return table_.lines().is_unfinished() || cells.size() < fewest_cells_ || time_is_cut;
   }
 
-  /// For a line with no time. False if the table ends there.
+  /// Handles a line with no time. Returns false if the table ends there.
   bool pass_over() {
     const Cells& cells = table_.cells();
     const std::string_view time = cell_at(cells, layout_.time.first());
@@ -163,7 +164,8 @@ class RowReader {
     return true;
   }
 
-  /// A word stands for a missing value. Anything else may be a number in a form that is not known.
+  /// Handles a cell that is not a number. A word counts as a missing value. A strict field refuses text with
+  /// digits, which may be a number in an unknown format.
   void pass_over_text(std::size_t index, std::string_view cell) {
     if (cell.find_first_not_of("-. ") == std::string_view::npos ||
         is_in("na n/a null none \u2013 \u2014", lower_case(cell))) {
@@ -250,7 +252,7 @@ class RowReader {
   std::vector<Tally> words_;  ///< By field, the cells that hold text.
   Tally timeless_;            ///< Lines with values but no time, since the last row. Totals may end a table.
   bool timeless_looks_dated_ = false;
-  // Of the rows just before the last.
+  // What the rows just before the last look like, so that is_half_written() can compare.
   Texts last_cells_;
   std::string first_cell_;
   std::size_t fewest_cells_ = SIZE_MAX;

@@ -20,7 +20,8 @@ struct Field {
   const Unit* unit = nullptr;
   bool strict = false;  ///< A garbled number is refused, and not only masked.
   int addend = -1;      ///< A second column, which is added to the first.
-  double factor = 1;    ///< Of the unit: 0.1 for a column in tenths of it.
+  /// A multiplier on the unit: 0.1 for a column in tenths of it.
+  double factor = 1;
 };
 
 struct ParsedRows {

@@ -29,7 +29,8 @@ std::string_view without_spaces(const char* begin, const char* end) {
   return {begin, end};
 }
 
-/// False, with `line` unchanged, if a quote is left open. A quote inside a cell, as in `5" mast`, is text.
+/// Splits a line into cells. Returns false, with `line` unchanged, if a quote is left open. A quote inside a
+/// cell, as in `5" mast`, is text.
 template <char Separator>
 bool split_at(char* line, Cells& cells) {
   using Quoted = ::io::double_quote_escape<Separator, '"'>;

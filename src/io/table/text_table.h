@@ -74,7 +74,7 @@ inline std::string_view cell_at(const Cells& cells, int index) {
 inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 inline bool is_letter(char letter) { return (letter | 0x20) >= 'a' && (letter | 0x20) <= 'z'; }
 
-/// A cell without the apostrophe that csv_text() puts before what a spreadsheet would run.
+/// A cell without the apostrophe that csv_text() puts before text that looks like a spreadsheet formula.
 inline std::string_view without_guard(std::string_view cell) {
   return cell.substr(cell.starts_with('\'') && cell.find_first_of("=+-@") == 1 ? 1 : 0);
 }

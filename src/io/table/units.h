@@ -11,7 +11,8 @@ struct Unit {
   std::string_view name;
   std::string_view keys;  ///< Its spellings, as key_of() gives them.
   Dimension dimension;
-  double scale = 1;  ///< To the unit of the series. NaN for a sensor's raw signal.
+  /// The factor that converts to the series' unit. NaN for a sensor's raw signal.
+  double scale = 1;
   double shift = 0;
   bool per_row = false;  ///< An energy over the row's interval: `scale` gives J/m².
 };
@@ -36,8 +37,8 @@ bool is_foreign_unit(std::string_view word);
 /// The names of the units that are converted, for a message.
 std::string list_units(Dimension dimension);
 
-/// In the unit of the series, but an energy stays as it is. With no unit stated, kelvins and units of
-/// pressure show in the value's size.
+/// Converts a value to the series' unit, but leaves an energy as it is. With no unit stated, kelvins and
+/// pressure units are recognised from the value's size.
 double convert(double value, const Unit* unit, Dimension dimension);
 
 }  // namespace heliocast::io

@@ -74,7 +74,8 @@ bool Lines::refill() {
   }
   ends_in_newline_ = false;
   unfinished_ = size_before_ && is_being_written(path_, *size_before_);
-  piece_ = "\n";  // The parser can overrun its buffer without one.
+  // The parser can overrun its buffer if the text does not end in a newline.
+  piece_ = "\n";
   count_lines();
   return true;
 }

@@ -14,8 +14,8 @@ class LineReader;
 
 namespace heliocast::io {
 
-/// The lines of a text, streamed through fast-cpp-csv-parser. It reads megabytes ahead, so what it says of
-/// the end holds by the time that the last lines are given.
+/// The lines of a text, streamed through fast-cpp-csv-parser. The parser reads megabytes ahead, so count(),
+/// ends_in_newline() and is_unfinished() are final by the time that next() returns the last lines.
 class Lines {
  public:
   /// `text` is UTF-8 with any line ends.
@@ -26,7 +26,7 @@ class Lines {
 
   /// The next line, which the caller may change, or null at the end. Throws InputError.
   char* next();
-  /// Of the line that was last given, from 1.
+  /// The number of the line that next() last returned, counted from 1.
   [[nodiscard]] std::uint32_t number() const;
 
   [[nodiscard]] const std::string& name() const { return name_; }
@@ -48,11 +48,13 @@ class Lines {
 
   std::string name_;
   std::filesystem::path path_;
-  std::optional<std::uintmax_t> size_before_;  ///< Of a regular file, before it was read.
+  /// The file's size before it was read, if it is a regular file.
+  std::optional<std::uintmax_t> size_before_;
   std::optional<TextFile> file_;
   std::string piece_;
   std::size_t count_ = 0;
-  std::size_t line_bytes_ = 0;  ///< Of the line that the text so far ends in.
+  /// The length so far of the line that is still being read.
+  std::size_t line_bytes_ = 0;
   bool after_return_ = false;
   bool after_zeros_ = false;
   bool ends_in_newline_ = true;

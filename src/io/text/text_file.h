@@ -7,7 +7,7 @@
 
 namespace heliocast::io {
 
-/// A file's text as UTF-8, a piece at a time, whatever its packing and its encoding.
+/// A file's text as UTF-8, a piece at a time, whatever its compression and its encoding.
 class TextFile {
  public:
   TextFile(const std::filesystem::path& path, std::size_t max_bytes)

@@ -38,7 +38,7 @@ DateOrder decide(std::span<const Stamp> stamps, DateOrder remembered) {
   return remembered == kEither && stamps.front().dotted ? kDayFirst : remembered;
 }
 
-/// `24/06/01`, `24/06/02` and so on, read with the year last, leap a year each night.
+/// Refuses dates such as `24/06/01` and `24/06/02`. Read with the year last, they jump a year each night.
 void refuse_short_year_first(std::span<const Stamp> stamps, DateOrder order, const std::string& file) {
   const auto day = [&](std::size_t row) { return floor<std::chrono::days>(stamps[row].time); };
   std::size_t nights = 0;

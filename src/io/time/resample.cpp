@@ -9,7 +9,8 @@
 namespace heliocast::io {
 namespace {
 
-// Without a fifth of a morning hour, its mean is off by up to some 20 W/m².
+// An interval needs readings for this share of its length. If a fifth of a morning hour is missing, the mean
+// is already off by up to about 20 W/m².
 constexpr int kLeastPercent = 80;
 
 /// An edge of the grid, not after the first row. Finer rows fill whole UTC intervals where they can.
@@ -92,8 +93,8 @@ void Resampler::keep_filled_intervals() {
   }
 }
 
-/// A spike would vanish in a mean and still spoil it, so it is left out. If too little is left without it, it
-/// stands for the interval, where the quality checks find it.
+/// The time-weighted mean of one interval. An impossible spike would spoil the mean unnoticed, so it is left
+/// out. If too few readings remain, the spike itself is returned, for the quality checks to flag.
 float Resampler::mean(std::span<const Share> shares, std::span<const float> values,
                       Dimension dimension) const {
   double sum = 0;

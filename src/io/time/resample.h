@@ -31,7 +31,7 @@ class Resampler {
     std::int32_t seconds;
   };
 
-  /// False for a misfit.
+  /// Assigns a row to its intervals. Returns false, and records a misfit, if the row lies across an edge.
   bool add(std::uint32_t row, Period span, Time stamp, Label label);
   void keep_filled_intervals();
   [[nodiscard]] bool is_enough(std::int64_t seconds) const;

@@ -65,7 +65,7 @@ class Scanner {
     return -1;
   }
 
-  /// `word` is in lower case, and matches either.
+  /// Consumes `word` if it comes next in any letter case. `word` itself must be in lower case.
   bool word(std::string_view word) {
     const bool found = is_letter(peek()) && lower_case(rest_.substr(0, word.size())) == word;
     rest_.remove_prefix(found ? word.size() : 0);

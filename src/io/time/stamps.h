@@ -13,10 +13,11 @@ enum class DateOrder : std::uint8_t { kPlain, kDayFirst, kMonthFirst, kEither };
 
 /// One row's time. A series holds millions, so it is kept to 16 bytes.
 struct Stamp {
-  Time
-      time;  ///< UTC if `is_utc`, and else as the clock showed it. Day first, where either order is possible.
+  /// UTC if `is_utc`, and otherwise as the clock showed it. An ambiguous date is read with the day first.
+  Time time;
   std::uint32_t line = 0;
-  std::int16_t month_first_days = 0;  ///< What reading it month first would add.
+  /// The days to add to `time` if the date turns out to have the month first.
+  std::int16_t month_first_days = 0;
   DateOrder order = DateOrder::kPlain;
   bool is_utc : 1 = false;
   bool has_clock : 1 = false;   ///< It gave a time of day.

@@ -8,8 +8,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Stamps that wander around a grid cannot give the same wrong gap three times running. A coarser step needs
-// more proof, since missing rows look like one.
+// A new step is accepted after this many equal gaps in a row. Jittery stamps cannot give the same wrong gap
+// three times running. A coarser step needs more proof, since missing rows look like one.
 constexpr int kRowsForFinerStep = 3;
 constexpr int kRowsForCoarserStep = 8;
 

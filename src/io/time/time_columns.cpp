@@ -218,7 +218,7 @@ std::optional<TimeColumns> find_time_columns(std::span<const std::string> names,
   find_parts(time, keys, row);
   const bool in_parts = time.year >= 0 && ((time.month >= 0 && time.day >= 0) || time.day_of_year >= 0);
   if (time.stamp < 0 && !in_parts) {
-    // By name alone, so that a message can name the line whose time cannot be read.
+    // Fall back on the column's name alone, so that a message can name the line whose time cannot be read.
     time = {.stamp =
                 std::max({find_key(keys, kStampKeys), find_key(keys, kStartKeys), find_key(keys, kEndKeys)})};
     if (time.stamp < 0) {

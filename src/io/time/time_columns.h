@@ -28,7 +28,8 @@ struct TimeColumns {
   int minute = -1;
   int second = -1;
   bool decimal_hours = false;  ///< `clock` holds 13.5 for 13:30.
-  bool named = false;          ///< The header shows that these are times, and not only the cells.
+  /// The header marks the column as a time, so this was not inferred from the cells alone.
+  bool named = false;
 
   // What the header says of them.
   std::optional<Label> label;
@@ -42,7 +43,7 @@ struct TimeColumns {
   [[nodiscard]] std::optional<Seconds> period(const Cells& row) const;
 };
 
-/// From a header and a row below it. `headers` may name the column.
+/// Finds the time columns from a header and a row below it. `headers` may name the column.
 std::optional<TimeColumns> find_time_columns(std::span<const std::string> names, const Cells& row,
                                              const Headers& headers);
 

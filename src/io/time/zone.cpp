@@ -60,8 +60,8 @@ std::string Zone::name() const {
 
 void Zone::to_utc(std::span<Stamp> stamps, const std::string& file) const {
   Seconds offset = offset_;
-  Period steady =
-      rules_ != nullptr ? Period{Time{}, Time{}} : Period{};  // In which `offset` holds, by the clock.
+  // The span of local time in which `offset` is known to hold.
+  Period steady = rules_ != nullptr ? Period{Time{}, Time{}} : Period{};
   for (std::size_t row = 0; row < stamps.size(); ++row) {
     Stamp& stamp = stamps[row];
     if (stamp.is_utc) {

@@ -20,9 +20,9 @@ class Zone {
 
   [[nodiscard]] std::string name() const;
 
-  /// Makes UTC of the stamps that are not yet. Of an hour that the clock shows twice, a stamp is in the
-  /// second if the first would not come after the stamp before it. Throws InputError for a time that it
-  /// skipped.
+  /// Converts to UTC the stamps that are still in local time. When the clock goes back and repeats an hour, a
+  /// stamp is put in the second pass if the first would not come after the previous stamp. Throws InputError
+  /// for a time that the clock skipped.
   void to_utc(std::span<Stamp> stamps, const std::string& file) const;
 
  private:
