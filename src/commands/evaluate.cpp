@@ -50,7 +50,7 @@ class Rival {
   model::Predictor predictor_;
 };
 
-/// With the columns that either model reads ahead.
+/// The model's read options, extended to the columns that the rival reads past the issue time.
 io::ReadOptions read_options(const model::Config& config, const std::optional<Rival>& rival) {
   io::ReadOptions how = config.read_options();
   for (const std::string& column :

@@ -131,8 +131,8 @@ class ForecastJob {
     TimeSeries empty{
         {sites_[site].name, *known.latitude, *known.longitude, known.elevation.value_or(0)}, {}, {}};
     const model::SiteProfile* trained_here = predictor_.sites().find(empty.site);
-    empty.grid = {trained_here != nullptr ? trained_here->trained[0].from : Time{}, model_.config.step,
-                  0};  // On the phase that it was trained with.
+    // Align the grid with the one that the site was trained on.
+    empty.grid = {trained_here != nullptr ? trained_here->trained[0].from : Time{}, model_.config.step, 0};
     empty.set(quantity::kGhi, {});
     return predictor_.excerpt(empty, options_.issue);
   }
@@ -195,7 +195,7 @@ bool write_forecasts(const ForecastOptions& options) {
     log_statuses(run.statuses(), !options.all, !options.all && !options.issue);
     require_some_forecast(options, output, run.statuses());
   } catch (const InputError&) {
-    write_status();  // An older one must not go on saying that all is well.
+    write_status();  // Otherwise an older status file would go on saying that all is well.
     throw;
   }
   output.commit();

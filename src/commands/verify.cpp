@@ -37,8 +37,8 @@ struct ForecastCounts {
   std::size_t possible = 0;
   std::size_t by_day = 0;
   std::size_t missing_by_day = 0;
-  std::size_t differing = 0;      ///< From the observation.
-  std::size_t issued_within = 0;  ///< An interval, and not at its end.
+  std::size_t differing = 0;      ///< Forecasts that differ from their observation.
+  std::size_t issued_within = 0;  ///< Forecasts issued inside an interval, and not at its end.
 };
 
 void note_doubts(ScoreSheet& sheet, const ForecastCounts& counts, const TimeSeries& series,

@@ -113,8 +113,8 @@ void drop_sensors(std::span<float> present, double share, std::mt19937_64& rando
   if (present.size() == 1 || uniform(random) >= share) {
     return;
   }
-  const double chance =
-      1.25 * uniform(random);  // Past 1, every sensor goes: the commonest case is a GHI-only file.
+  // A chance above 1 drops every sensor. That is made frequent because a GHI-only file is the commonest case.
+  const double chance = 1.25 * uniform(random);
   for (float& sensor : present.subspan(1)) {
     if (uniform(random) < chance) {
       sensor = 0;

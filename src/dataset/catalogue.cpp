@@ -18,9 +18,10 @@ enum Trait : unsigned {
   kKnown = 1,    ///< Known in advance, so it may be read for the target interval.
   kPhysics = 2,  ///< Derived from the sun's position or a clear sky.
   kLog = 4,      ///< The paper takes its logarithm.
-  kFromEarlierDay =
-      8,  ///< With kKnown: it is made of older readings, so it is known only as far ahead as the leads reach.
-  kLevel = 16,     ///< The target's level, like Interval::base, over some other span.
+  /// Used with kKnown: the feature is made of older readings, so it is known only as far ahead as the leads
+  /// reach.
+  kFromEarlierDay = 8,
+  kLevel = 16,     ///< A clear-sky index of the target, like Interval::base but over another span.
   kSeasonal = 32,  ///< It can be learned only from rows that cover the year.
 };
 
@@ -28,9 +29,10 @@ struct Feature {
   std::string_view name;
   std::string_view group;
   unsigned traits;
-  std::string_view columns;  ///< That it is computed from.
+  std::string_view columns;  ///< The columns that the feature is computed from.
   Values (*compute)(const Frame&);
-  std::string_view other_columns = {};  ///< That it can be derived from instead.
+  /// The columns that it can be derived from when those are absent.
+  std::string_view other_columns = {};
 };
 
 Values map(Values values, float (*function)(float)) {

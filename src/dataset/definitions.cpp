@@ -50,7 +50,8 @@ Values trailing_ratio(const Values& above, const Values& below, std::size_t span
   return ratios;
 }
 
-/// The same over the whole span. All rows take each step back together, which the compiler vectorises.
+/// Like trailing_ratio(), but always over the whole span. The loop over the rows is the inner one, so that
+/// the compiler vectorises it.
 Values span_ratio(Values above, Values below, std::size_t span) {
   const std::size_t size = above.size();
   for (std::size_t row = 0; row < size; ++row) {

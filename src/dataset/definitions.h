@@ -1,6 +1,6 @@
 #pragma once
 
-// The features that take more than a line. The catalogue names them.
+// The features whose definitions are too long for the table in catalogue.cpp, which refers to them.
 
 #include <vector>
 
@@ -51,7 +51,7 @@ Values day_level(const Frame& frame);
 Values day_variability(const Frame& frame);
 /// The level at the same time of day, enough days earlier to be known at every lead.
 Values earlier_day_level(const Frame& frame);
-/// Those days, in rows.
+/// How far back earlier_day_level() looks, in rows.
 std::size_t earlier_day_lag(const Frame& frame);
 
 }  // namespace heliocast::dataset

@@ -7,8 +7,8 @@
 namespace heliocast::dataset {
 namespace {
 
-constexpr float kTypicalIndex =
-    0.7F;  // Fills a gap at dawn, when the last reading says nothing of the clouds.
+// The clear-sky index that fills a gap at dawn, when the last reading says nothing of the clouds.
+constexpr float kTypicalIndex = 0.7F;
 
 bool is_irradiance(std::string_view name) {
   return name == quantity::kGhi || name == quantity::kDni || name == quantity::kDhi;
@@ -87,7 +87,7 @@ std::vector<std::size_t> Frame::usable_issues() const {
   const std::size_t max_gap = std::max<std::size_t>(series.grid.rows_in(options.max_gap), 1);
   const Column& readings = series.observed();
   std::vector<std::size_t> issues;
-  std::size_t filled = 0;                  // Rows in a row that have the target.
+  std::size_t filled = 0;                  // The number of consecutive rows that have the target.
   std::size_t late = max_gap;              // Readings that were due since the last one came.
   std::size_t since_night = rows_a_day();  // Rows from the last reading at night to the last reading.
   std::size_t last = 0;

@@ -10,7 +10,8 @@
 namespace heliocast::dataset {
 namespace {
 
-constexpr double kMinCoverage = 0.1;  // Of the daylight training rows, for an optional feature to be used.
+// An optional feature is used only if at least this fraction of the daylight training rows have it.
+constexpr double kMinCoverage = 0.1;
 
 struct Summary {
   Input input;
@@ -21,7 +22,7 @@ struct Summary {
 Summary summarise(const std::string& name, std::span<const TrainingFrame> sites) {
   double count = 0;
   double mean = 0;
-  double squares = 0;  // Welford's sum.
+  double squares = 0;  // The sum of squared deviations, as in Welford's algorithm.
   double lit = 0;
   double lit_present = 0;
   for (const auto& [frame, roles] : sites) {

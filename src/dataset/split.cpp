@@ -7,10 +7,12 @@ namespace heliocast::dataset {
 namespace {
 
 constexpr double kBlockDays = 4;  // About as long as a weather system lasts.
-constexpr double kFewBlocks =
-    6;  // With fewer, blocks shrink, down to the one day that is sure to hold daylight.
+// If there would be fewer validation blocks than this, they are shortened, but never below one day, so that
+// each holds daylight.
+constexpr double kFewBlocks = 6;
 
-/// One block in the middle of each cycle, and a whole number of cycles.
+/// Whether row `index` of `count` is in a validation block. The rows are cut into equal cycles, and the
+/// middle `fraction` of each cycle is a block.
 bool in_block(double index, double count, double rows_a_day, double fraction) {
   const double days = count * fraction / rows_a_day;
   const double cycles = std::max(1.0, std::floor(days / std::clamp(days / kFewBlocks, 1.0, kBlockDays)));

@@ -14,8 +14,9 @@ const std::vector<float>& clear_ghi(const Frame& frame) { return frame.clear_sky
 const std::vector<float>& configured_ghi(const Frame& frame) { return frame.feature_sky; }
 const std::vector<float>& clear_dni(const Frame& frame) { return frame.clear_sky.dni; }
 
-/// BSRN's "extremely rare" limit, 1.2 S m^1.2 + 50, allows for the minutes in which a cloud's edge adds to
-/// the sun. An hour averages those away: under 1 in 1,000 measured hours is above the second limit.
+/// BSRN's "extremely rare" limit, 1.2 S m^1.2 + 50, allows for minutes of cloud enhancement. Hourly means
+/// average those away, so they are also held to 1.15 × clear sky + 50, which under 1 in 1,000 measured hours
+/// exceeds.
 float highest_ghi(const Frame& frame, std::size_t row) {
   const float of_minutes =
       1.2F * frame.sun.extraterrestrial[row] * std::pow(frame.sun.cos_zenith[row], 0.2F) + 50;

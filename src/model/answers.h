@@ -6,7 +6,7 @@
 
 namespace heliocast::model {
 
-/// It has no observations: SiteReferences adds those.
+/// The block has no observations yet: SiteReferences adds those.
 ForecastBlock block_of(const dataset::Frame& frame, ForecastAnswer answer);
 
 /// Says which needed feature has no daylight value in the frame. Empty if there is none.

@@ -103,7 +103,8 @@ void set_key(Json& config, std::string_view assignment) {
     throw InputError("--set {}: write KEY=VALUE, such as --set network.units=64", assignment);
   }
   const std::string_view value = trim(assignment.substr(equals + 1));
-  config = merge_config(Json::object(), config);  // So that no dotted spelling of the key outlives this one.
+  // Expand dotted keys first, so that no dotted spelling of this key survives to override the new value.
+  config = merge_config(Json::object(), config);
   put(config, assignment.substr(0, equals), Json::accept(value) ? parse_json(value, "--set") : Json(value));
 }
 

@@ -13,8 +13,8 @@ namespace heliocast::model {
 namespace {
 
 using dataset::Frame;
-/// The last of the first `rows` that a live forecast must answer for. Readings on a wrong scale or clock
-/// count, or a forecast would start from the days before them as if nothing were wrong.
+/// The newest reading among the first `rows`, which a live forecast starts from. Readings on a wrong scale or
+/// clock count too, or the forecast would start from the days before them as if nothing were wrong.
 std::optional<std::size_t> newest_reading(const TimeSeries& series, std::size_t rows) {
   const Column& readings = series.observed();
   for (std::size_t row = rows; row-- > 0;) {

@@ -8,11 +8,12 @@
 namespace heliocast::model {
 namespace {
 
-constexpr double kLeastKmInDegree = 110;  // Of latitude.
+constexpr double kLeastKmInDegree = 110;  // A lower bound on the length of a degree of latitude.
 
 double latitude_of(const SiteProfile* profile) { return profile->site.latitude; }
 
-/// The months' turbidities are averaged too, because another place's seasons may be the reverse.
+/// The mean of the sites' calibrations. Turbidity is also averaged over the months, because an unknown place
+/// may have the opposite seasons.
 SiteCalibration mean_calibration(std::span<const SiteProfile> sites) {
   std::vector<Climate> climates;
   double turbidity = 0;
@@ -96,7 +97,7 @@ std::vector<Period> SiteDirectory::trained_periods(const TimeSeries& series) con
   std::call_once(indexed_, [&] {
     for (std::uint32_t site = 0; site < sites_.size(); ++site) {
       const NoonReadings& noons = sites_[site].noons;
-      // A match takes three days, so every third day is enough to find it.
+      // NoonReadings::match() needs three days in common, so an index of every third sunlit day finds it.
       std::size_t lit = 0;
       for (std::size_t day = 0; day < noons.values.size(); ++day) {
         if (noons.values[day] > NoonReadings::kDaylight && lit++ % 3 == 0) {

@@ -79,7 +79,7 @@ Axis log_axis(std::string title, Extent extent) {
 }
 
 Axis category_axis(std::string title, std::span<const std::string> labels) {
-  constexpr std::size_t kCharacters = 50;  // that fit along the axis
+  constexpr std::size_t kCharacters = 50;  // About this many characters fit along the axis.
   std::size_t widest = 0;
   for (const std::string& label : labels) {
     widest = std::max(widest, label.size() + 1);

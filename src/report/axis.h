@@ -23,7 +23,7 @@ struct Axis {
   };
 
   std::string title;
-  double low = 0;  ///< At the left or the bottom. It may be the greater.
+  double low = 0;  ///< The value at the left or the bottom. It may be greater than `high`.
   double high = 1;
   std::vector<Tick> ticks;
   bool grid = true;

@@ -19,7 +19,8 @@ constexpr double kPlotHeight = 200;
 constexpr double kRowHeight = 36;
 constexpr double kFoot = 40;
 constexpr int kShades = 16;
-constexpr std::size_t kMostPoints = 1600;  // of one line: four for each unit of width
+// The most points in one line: four for each unit of the chart's width.
+constexpr std::size_t kMostPoints = 1600;
 constexpr std::size_t kLongestLabel = 60;
 
 bool finite(Xy point) { return std::isfinite(point.x) && std::isfinite(point.y); }
@@ -29,7 +30,7 @@ std::string text_at(Xy place, std::string_view classes, std::string_view text) {
                      html_text(text));
 }
 
-/// Cut at the start of a UTF-8 character.
+/// Shortens a long text, without cutting through a UTF-8 character.
 std::string shortened(std::string_view text) {
   if (text.size() <= kLongestLabel) {
     return std::string(text);

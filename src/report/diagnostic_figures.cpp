@@ -14,7 +14,7 @@ namespace {
 using verify::Diagnostics;
 using verify::Moment;
 
-constexpr std::size_t kLargestMap = 48;  // cells along a side
+constexpr std::size_t kLargestMap = 48;  // The most cells along a side of the attention map.
 
 std::string day_figure(const verify::Day& day, const std::string& model) {
   const auto trace = [&](double Moment::* value) {

@@ -17,7 +17,7 @@ using verify::Evaluation;
 using verify::Score;
 using verify::ScoredHours;
 
-// What keeps a page small for thousands of sites.
+// These limits keep a page small even with thousands of sites.
 constexpr std::size_t kMostSentences = 12;
 constexpr std::size_t kMostSites = 50;
 

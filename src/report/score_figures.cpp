@@ -17,7 +17,7 @@ using verify::Score;
 using verify::Verdict;
 
 constexpr const char* kRmseTitle = "daytime RMSE, W/m²";
-constexpr std::size_t kMostCurves = 5;  // for each arm
+constexpr std::size_t kMostCurves = 5;  // The most learning curves drawn for one arm.
 constexpr std::size_t kMostSites = 12;
 
 /// Undefined if the study has no CLIPER.

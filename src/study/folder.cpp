@@ -32,7 +32,7 @@ std::vector<Number> numbers(const Json& list) {
   return values;
 }
 
-/// To 0.001 W/m², which keeps the text short.
+/// Rounds to 0.001 W/m², which keeps the JSON short.
 Json rounded(const std::vector<float>& values) {
   Json list = Json::array();
   for (const double value : values) {
@@ -128,8 +128,9 @@ StudyFolder::StudyFolder(fs::path path, StudyInputs inputs, train::Device device
 }
 
 std::vector<train::Provenance> StudyFolder::stored_provenances() const {
-  std::vector<std::pair<fs::file_time_type, std::string>>
-      runs;  // With the part of the name between the hash and the precision.
+  // Each run's time of writing and its Provenance::code, which its name has between the hash and the
+  // precision.
+  std::vector<std::pair<fs::file_time_type, std::string>> runs;
   std::error_code absent;
   for (const fs::directory_entry& entry : fs::directory_iterator(path_ / "runs", absent)) {
     if (const std::string name = entry.path().stem(); entry.path().extension() == ".json") {

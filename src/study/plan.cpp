@@ -180,13 +180,14 @@ void check_arm(const ArmPlan& arm, const StudyPlan& plan, const std::string& sou
   }
 }
 
-/// Whatever the order of its `features.remove`.
+/// Whether two configs are equal, whatever the order of their `features.remove`.
 bool same_config(const model::Config& one, const model::Config& other) {
   return std::ranges::is_permutation(one.features.remove, other.features.remove) &&
          with(one, {"features.remove=[]"}).text == with(other, {"features.remove=[]"}).text;
 }
 
-/// Arms that the study itself makes equal are the user's choice. Options that make them equal are a slip.
+/// Refuses command-line options that make two arms equal, which is likely a mistake. Arms that are equal in
+/// the study's own config are allowed.
 void check_arms_differ(const StudyPlan& plan, const std::vector<Combination>& written,
                        const std::string& source) {
   for (const verify::ArmPair& pair : plan.pairs) {
@@ -218,7 +219,7 @@ std::size_t scored_lead(const Json& study, const model::Config& base, bool optio
   return lead;
 }
 
-/// It needs no column but GHI, and has the best clear sky even where the arms do not.
+/// The references' config. It needs no column but GHI, and has the best clear sky even where the arms do not.
 model::Config references_config(const model::Config& base, std::size_t lead) {
   return with(base,
               {"model=cliper", fmt::format("leads={}", lead), "quantiles=[]", "physics=true",

@@ -19,7 +19,8 @@ namespace {
 /// Trials of a batch run side by side, and know only of earlier batches. Its size is fixed, so that the
 /// thread count changes no result.
 constexpr std::size_t kBatch = 4;
-/// A trial is hopeless if it is this far above the median of earlier trials at the same epoch.
+/// A trial is stopped if its validation RMSE is this many times the median of earlier trials at the same
+/// epoch.
 constexpr double kHopeless = 1.02;
 
 /// The median stopping rule (Golovin et al. 2017). The first third of the epochs is too early to tell.
@@ -85,8 +86,8 @@ Tuning::Proposal Tuning::proposal(Point point, bool as_given) const {
     if (!as_given && !range.integer) {
       value = std::stod(fmt::format("{:.3g}", value));
     } else if (!as_given && range.key == "network.units") {
-      const auto heads =
-          static_cast<double>(recipe_.config.network.heads);  // They share the units out equally.
+      // The attention heads share the units equally, so round up to a multiple of their number.
+      const auto heads = static_cast<double>(recipe_.config.network.heads);
       value = heads * std::ceil(value / heads);
     }
     point[side] = range.unit(value);
@@ -95,8 +96,9 @@ Tuning::Proposal Tuning::proposal(Point point, bool as_given) const {
   model::Config config = with(recipe_.config, assignments);
   if (config.networks > 0 && config.with_trees &&
       std::ranges::none_of(assignments, [](const std::string& a) { return a.starts_with("trees."); })) {
-    config =
-        with(config, {"model=network"});  // One of its networks tells as much, in a fraction of the time.
+    // No tree setting is tuned, so one network ranks the trials as well as the blend, in a fraction of the
+    // time.
+    config = with(config, {"model=network"});
   }
   const std::string record =
       "trials/" + folder_.record_name(config, data_, device_, fmt::to_string(fmt::join(limits_, " ")));

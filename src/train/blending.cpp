@@ -14,8 +14,8 @@ using dataset::WindowSet;
 
 constexpr std::size_t kCalibrationLeads = 48;  // Bounds the work at fine steps.
 constexpr std::size_t kLeastCalibrationRows = 30;
-// The validation rows are few and also stopped the learners, so their best weight is drawn this far towards a
-// half.
+// The validation rows are few and were also used for early stopping, so the weight that fits them best is
+// shrunk this far towards one half.
 constexpr double kShrinkage = 0.5;
 
 /// Least squares in W/m² for the first part's share.

@@ -21,7 +21,7 @@ using model::Arrays;
 constexpr double kWeightElsewhere = 0.25;
 /// At a new site, the mean of the other sites' constants counts for this many days.
 constexpr double kDaysOfOtherSites = 30;
-/// With this share of the data given again, a learner may be made afresh.
+/// A learner may be trained from scratch if at least this share of the earlier data is given again.
 constexpr double kNearlyAll = 0.9;
 constexpr double kSmallStep = 0.25;
 
@@ -140,7 +140,8 @@ ContinuedRows continue_rows(const TimeSeries& series, const std::vector<Period>&
   Time known_until = Time::min();
   for (const Period span : earlier) {
     add_new({known_until, span.from});
-    // Splitting the same rows again finds those that validated the earlier training. A part of them cannot.
+    // Splitting the same rows again recovers the earlier training's validation rows. Splitting only a part of
+    // them would not.
     std::vector<Role> roles = rows.roles;
     if (const Period found = assign_roles(roles, series, span, earlier_split);
         found.from == span.from && found.until == span.until) {
@@ -203,7 +204,8 @@ void keep_earlier_sites(model::Model& model, const model::Model& start) {
   const model::SiteDirectory directory(start.sites);
   std::vector<bool> replaced(start.sites.size());
   for (const model::SiteProfile& site : model.sites) {
-    // A lone site is named after its first file. In a fleet, a new name is a new roof, however near.
+    // A lone site is named after its first file, so its name means little. In a fleet, a new name is a new
+    // site, however near it is to a known one.
     if (const model::SiteProfile* known = directory.find(site.site);
         known != nullptr && (start.sites.size() == 1 || known->site.name == site.site.name)) {
       replaced[known - start.sites.data()] = true;

@@ -12,9 +12,10 @@ namespace heliocast::train {
 
 /// Amounts of data, in days.
 struct Evidence {
-  double earlier = 0;      ///< That the starting model learned from.
-  double revalidated = 0;  ///< The part of that which is given again, with the rows that validated it.
-  double fresh = 0;        ///< That is new to it.
+  double earlier = 0;  ///< The days that the starting model learned from.
+  /// Those of the earlier days that are given again, with the rows that validated them.
+  double revalidated = 0;
+  double fresh = 0;  ///< The days that are new to the starting model.
 
   /// For each row of the sites, one site after another, whether it is new.
   std::vector<bool> is_fresh;
@@ -29,8 +30,9 @@ struct Evidence {
 
 /// One site's rows, as a continued training uses them.
 struct ContinuedRows {
-  std::vector<dataset::Role> roles;  ///< No row validates that the starting model was trained on.
-  std::vector<Period> trained;       ///< The earlier spans and the new ones.
+  /// No row that the starting model was trained on is used for validation.
+  std::vector<dataset::Role> roles;
+  std::vector<Period> trained;  ///< The earlier spans and the new ones.
   Evidence evidence;
 };
 
@@ -57,8 +59,9 @@ void keep_earlier_sites(model::Model& model, const model::Model& start);
 /// make one.
 void require_learners(const model::Config& config, const model::Model& start, const Evidence& evidence);
 
-/// `model` was trained on from `start`. This moves its learners back to the step that the evidence supports,
-/// which it returns, and fits its blend.
+/// `model` is the result of training further from `start`. This moves its learners back towards `start`,
+/// keeping only the fraction of the change that the evidence supports, and fits its blend. Returns that
+/// fraction.
 double settle_continued(model::Model& model, const model::Model& start, const dataset::WindowSet& windows,
                         const Evidence& evidence, Device device);
 

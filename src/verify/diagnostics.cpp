@@ -90,7 +90,7 @@ struct Spell {
   double rmse = 0;
   std::size_t first = 0;  ///< The day's rows, scored or not.
   std::size_t end = 0;
-  bool whole = false;  ///< Three quarters of its daytime rows were scored.
+  bool whole = false;  ///< Whether at least three quarters of its daytime rows were scored.
 };
 
 Spell spell_of(std::span<const ScoredPoint> points) {

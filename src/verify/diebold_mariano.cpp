@@ -39,8 +39,8 @@ TestResult DieboldMariano::result() const {
   const double mean = total_ / n;
   const double centred = sums.squares - 2 * mean * sums.products + mean * mean * sums.counts;
   if (!(centred > 1e-12 * sums.squares)) {
-    return {};
-  }  // The differences do not vary, apart from rounding.
+    return {};  // The differences do not vary, apart from rounding.
+  }
   const double error = std::sqrt(centred / static_cast<double>(span_)) / n;
   const double statistic = mean / error * std::sqrt((n + 1 - 2 * h + h * (h - 1) / n) / n);
   return {statistic, 2 * cdf(boost::math::students_t(n - 1), -std::abs(statistic))};

@@ -18,7 +18,7 @@ void pool(ScoreSums& total, const ScoreSums& part) {
 
 double ratio(double part, double whole) { return whole > 0 ? part / whole : kUndefined; }
 
-/// What the sums are in the order of. Forecasters with the same key were scored on the same rows.
+/// The sums are sorted by this key. Forecasters with the same key were scored on the same rows.
 std::pair<std::size_t, ScoredHours> key_of(const ScoreSums& sums) { return {sums.lead, sums.rows}; }
 
 /// A loss over the named reference's on the same rows.

@@ -41,7 +41,7 @@ double bartlett_sum(std::span<const double> values, double mean, std::size_t lag
 /// An independent part of a difference's sampling variance.
 struct Component {
   double variance = 0;
-  double degrees = 0;  ///< Of freedom.
+  double degrees = 0;  ///< Its degrees of freedom.
 };
 
 /// Banerjee's (1961) interval for a sum of components. With three seeds, Welch's gives up to 8% false alarms.
@@ -49,7 +49,8 @@ struct Uncertainty {
   Component seeds;
   Component days;
 
-  /// The half-width at level `alpha`, or, with a `power` above 0.5, the difference that is found so often.
+  /// The interval's half-width at significance level `alpha`. With a `power` above 0.5, it is instead the
+  /// true difference that is detected with that probability.
   [[nodiscard]] double margin(double alpha, double power = 0.5) const {
     const auto part = [&](const Component& component) {
       const double t = t_above(alpha / 2, component.degrees) + t_above(1 - power, component.degrees);

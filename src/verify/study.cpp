@@ -26,7 +26,7 @@ class Sample {
   [[nodiscard]] std::size_t days() const { return days_.size(); }
   [[nodiscard]] Period period() const { return period_; }
 
-  /// Of `seeds` sets, from `first_set` on.
+  /// The daily squared errors of `seeds` forecast sets, from `first_set` on.
   [[nodiscard]] DailyErrors errors(const std::string& name, std::size_t first_set, std::size_t seeds) const {
     DailyErrors errors{name, {}, std::vector<std::vector<double>>(seeds)};
     for (const auto& [day, rows] : days_) {

@@ -8,7 +8,7 @@ namespace heliocast::commands {
 
 struct ExplainOptions {
   std::filesystem::path model;
-  io::DataOptions data;       ///< Of one site. Without it, only the model is described.
+  io::DataOptions data;       ///< One site's data. Without any, only the model is described.
   std::optional<Time> issue;  ///< The one window whose attention map is wanted, in place of the mean.
   bool json = false;
 };

@@ -24,7 +24,7 @@ double parse_least_skill(const std::string& text);
 
 struct EvaluateOptions {
   std::filesystem::path model;
-  std::filesystem::path rival;  ///< A model that it must beat. Empty for none.
+  std::filesystem::path rival;  ///< Another model that this one must beat. Empty for none.
   io::DataOptions data;
   ScoreOptions scores;
   model::NetworkLoader networks = model::load_network;
@@ -37,11 +37,11 @@ bool evaluate(const EvaluateOptions& options);
 struct VerifyOptions {
   io::DataOptions data;
   std::vector<std::filesystem::path> forecast_files;
-  io::ReadSettings stated;  ///< How to read those.
+  io::ReadSettings stated;  ///< How to read the forecast files.
   ScoreOptions scores;
 };
 
-/// Likewise, for forecasts in files.
+/// Like evaluate(), but scores forecasts that are read from files.
 bool verify_forecasts(const VerifyOptions& options);
 
 }  // namespace heliocast::commands

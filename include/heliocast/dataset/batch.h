@@ -12,28 +12,28 @@ namespace heliocast::dataset {
 /// All that a learner may read for some leads of some issues. Training, a live forecast and `--all` get it
 /// from the same code. It must not outlive its WindowSet.
 struct Batch {
-  /// The pairs of an issue stand together, with their leads ascending. Given `random`, sensors drop out of
-  /// the share `sensor_dropout` of the windows.
+  /// In `wanted`, the pairs of an issue must be adjacent, with their leads ascending. Given `random`,
+  /// optional sensors are dropped from the fraction `sensor_dropout` of the windows.
   Batch(const WindowSet& from, std::span<const IssueLead> wanted, double sensor_dropout = 0,
         std::mt19937_64* random = nullptr);
 
   const WindowSet* windows;
 
-  // By window. There is one for each issue.
+  // These have one entry for each window, that is, for each issue.
   std::vector<const float*> history;  ///< Each points to [row][input], oldest first, whatever `present` says.
   Matrix context;
   Matrix present;            ///< By sensor: 1, or 0 if its inputs must be taken as 0.
   std::vector<float> bases;  ///< See Interval::base.
 
-  // By pair.
+  // These have one entry for each pair.
   std::vector<IssueLead> pairs;
   std::vector<std::int64_t> window_of;
-  Matrix ahead;     ///< The target interval's own inputs. They are 0, the mean, where masked.
-  Matrix is_known;  ///< The mask of `ahead`: 1 where the value was known at the issue time and its sensor is
-                    ///< present.
+  Matrix ahead;  ///< The target interval's own inputs. They are 0, the mean, where masked.
+  /// The mask of `ahead`: 1 where the value was known at the issue time and its sensor is present.
+  Matrix is_known;
 
   [[nodiscard]] const Interval& target(std::size_t pair) const { return windows->target(pairs[pair]); }
-  /// The forecast at an output of 0.
+  /// The forecast that a learner's output of 0 stands for.
   [[nodiscard]] float start(std::size_t pair) const {
     return target(pair).floor + target(pair).gain * bases[window_of[pair]];
   }
@@ -47,8 +47,8 @@ struct Batch {
 /// Cuts pairs into runs of at most `windows` issues.
 std::vector<std::span<const IssueLead>> batches_of(std::span<const IssueLead> pairs, std::size_t windows);
 
-/// The examples of a role. Of the leads after the first, a random share is kept, so that the work for an
-/// issue does not grow past that of `most_leads` leads.
+/// The pairs of `issues` that serve as examples for `role`. Lead 1 is always kept. Later leads are sampled at
+/// random, so that an issue gives about `most_leads` pairs at most.
 std::vector<IssueLead> examples(const WindowSet& windows, std::span<const std::size_t> issues, Role role,
                                 std::size_t most_leads, std::mt19937_64& random);
 

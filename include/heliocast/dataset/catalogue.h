@@ -23,7 +23,8 @@ struct Selection {
   std::vector<std::string> optional;
   std::vector<std::string> ahead;
   std::vector<std::string> context;
-  std::vector<std::string> known_columns;  ///< Without the clear skies, which the frame takes in.
+  /// The file's columns that are known in advance, apart from clear-sky ones, which Frame reads itself.
+  std::vector<std::string> known_columns;
 };
 
 /// Throws InputError for an unknown name, and for an observed feature in `ahead`, which would be look-ahead.
@@ -32,14 +33,14 @@ Selection select_features(const FeatureOptions& options);
 /// The name of every feature.
 std::vector<std::string> feature_names();
 
-/// Whether a feature is the target's level, like Interval::base, over some other span.
+/// Whether a feature is a clear-sky index of the target, like Interval::base but over another span.
 bool is_level(std::string_view name);
 /// Whether a feature can be learned only from rows that cover the year.
 bool is_seasonal(std::string_view name);
 
 /// The columns that a feature is computed from, for a message.
 std::string_view columns_behind(std::string_view name);
-/// Those that it can be derived from instead. Empty if there are none.
+/// The columns that a feature can be derived from when those of columns_behind() are absent. May be empty.
 std::string_view other_columns_behind(std::string_view name);
 
 }  // namespace heliocast::dataset

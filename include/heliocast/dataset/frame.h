@@ -11,16 +11,18 @@
 
 namespace heliocast::dataset {
 
-/// Added to the clear sky in the soft index, in W/m², so that dawn and dusk do not dominate it.
+/// Added to the clear sky in the denominator of soft_index(), in W/m², so that the index stays stable at dawn
+/// and dusk.
 inline constexpr float kIndexOffset = 30;
 
-/// A series with the sun over it, and its readings as a forecast may see them. Features are computed from it.
+/// A series with its solar geometry, its clear sky, and its readings as a forecast may see them. Features are
+/// computed from it.
 struct Frame {
   Frame(TimeSeries from, const physics::Turbidity& turbidity, FeatureOptions with);
 
   TimeSeries series;
   FeatureOptions options;
-  const Target* target;  ///< What the series is forecast for.
+  const Target* target;  ///< The quantity that is forecast.
   physics::SunGeometry sun;
   physics::ClearSky clear_sky;     ///< The supplied one where it is a known column, and otherwise Ineichen's.
   std::vector<float> feature_sky;  ///< The clear-sky GHI that `options.clear_sky` chooses for the features.

@@ -12,7 +12,8 @@ namespace heliocast::dataset {
 /// One column of a model's input, with its scaler.
 struct Input {
   std::string name;
-  /// 0 if the model needs it. Otherwise it may drop out, together with the other inputs of this number.
+  /// 0 if the model needs this input. Otherwise the number of its optional sensor, whose inputs drop out
+  /// together.
   std::size_t sensor = 0;
   float mean = 0;
   float deviation = 1;

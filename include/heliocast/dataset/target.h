@@ -8,7 +8,7 @@ namespace heliocast::dataset {
 
 struct Frame;
 
-/// A quantity that can be forecast, and what the sun says of it.
+/// A quantity that can be forecast, with its clear-sky value and its physical upper limit.
 struct Target {
   std::string_view quantity;
   /// Its value under a clear sky, by row. The references are built on this.

@@ -28,7 +28,7 @@ struct Interval {
   float floor;
   float ceiling;  ///< The highest forecast allowed: 0 where the sun rules out any other.
   float truth;    ///< What was observed, or NaN.
-  float base;     ///< The level that forecasts issued at the end of this row start from.
+  float base;     ///< The clear-sky index that forecasts issued at the end of this row start from.
   float level;    ///< This row's reading as an input, (reading − floor) / scale, or 0 in a gap.
   bool daytime;
   Role role;
@@ -66,7 +66,7 @@ struct WindowSet {
   void read_ahead(IssueLead first, std::size_t column, std::span<float> out) const;
 
   [[nodiscard]] const Interval& target(IssueLead pair) const { return intervals[pair.issue + pair.lead]; }
-  /// The forecast at an output of 0.
+  /// The forecast that a learner's output of 0 stands for.
   [[nodiscard]] float start(IssueLead pair) const {
     return target(pair).floor + target(pair).gain * intervals[pair.issue].base;
   }
@@ -74,9 +74,10 @@ struct WindowSet {
   [[nodiscard]] float wanted_output(IssueLead pair) const {
     return (target(pair).truth - start(pair)) / target(pair).scale;
   }
-  /// Whether there is anything to forecast.
+  /// Whether the target interval has daylight, or may otherwise be above 0, so that there is something to
+  /// forecast.
   [[nodiscard]] bool open(IssueLead pair) const { return target(pair).ceiling > 0; }
-  /// Whether it is an example to learn from, or to validate on.
+  /// Whether the pair is an example for `role`, such as training or validation.
   [[nodiscard]] bool serves(IssueLead pair, Role role) const {
     return target(pair).role == role && open(pair);
   }

@@ -15,7 +15,8 @@ struct ArrayFile {
   Arrays arrays;
 };
 
-inline constexpr int kFormatVersion = 2;  ///< That is written. Every earlier one is read.
+/// The version that is written. Every earlier one can be read.
+inline constexpr int kFormatVersion = 2;
 inline constexpr std::size_t kMaxArrayFileBytes = std::size_t{1} << 30;
 
 std::string encode(const ArrayFile& file);

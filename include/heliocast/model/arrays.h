@@ -28,7 +28,7 @@ Arrays interpolate(const Arrays& start, Arrays end, double share);
 
 /// Puts `from` into `to`, each name behind `folder` and a slash.
 void put_under(Arrays& to, std::string_view folder, const Arrays& from);
-/// The reverse.
+/// The reverse of put_under(): the arrays in `folder`, with that prefix removed from their names.
 Arrays take_under(const Arrays& from, std::string_view folder);
 
 }  // namespace heliocast::model

@@ -38,12 +38,14 @@ struct Config {
   /// `source`.
   Config(const Json& overrides, std::string_view source);
 
-  std::string text;      ///< Every key, as JSON. Equal configs have equal texts.
-  std::string identity;  ///< The same, less the later keys that it makes no use of. It names stored runs.
+  std::string text;  ///< Every key, as JSON. Equal configs have equal texts.
+  /// Like `text`, but without the keys added since the first release that the config makes no use of. Stored
+  /// runs are named after it, so a new key does not rename them.
+  std::string identity;
   Seconds step{};
   std::size_t leads = 0;
   std::uint64_t seed = 0;
-  std::vector<double> levels;  ///< Of the quantiles, ascending.
+  std::vector<double> levels;  ///< The quantiles' probabilities, ascending.
 
   // What `model` and `networks` ask for: some learners, or else one reference forecast.
   int networks = 0;

@@ -11,27 +11,27 @@ namespace heliocast::model {
 /// time, so memory does not grow with the series. The predictor and the series must outlive the object.
 class EveryWindow {
  public:
-  /// The blocks' sets are `model` and, `with_parts`, those of a blend.
+  /// Each block has the forecast set `model` and, if `with_parts`, one more for each part of a blend.
   EveryWindow(const Predictor& predictor, const TimeSeries& series, Period period, bool with_parts = false);
 
-  /// What is done with a block while others are being forecast. What it returns is then called in time order.
+  /// Processes one block, in parallel with others. The functions that it returns are called in time order.
   using BlockWork = std::function<std::function<void()>(ForecastBlock)>;
 
-  /// Hands over every block that has an issue. Throws InputError if the series lacks a column that is needed.
+  /// Calls `work` on every block that has an issue. Throws InputError if the series lacks a needed column.
   ForecastSummary stream(const BlockWork& work);
 
   /// The forecasts that are issued in some rows of the series. It may be called from several threads.
   ForecastBlock block(RowRange issues);
-  /// Of the blocks so far. Throws as stream() does.
+  /// Summarises the blocks made so far. Throws as stream() does.
   [[nodiscard]] ForecastSummary summary() const;
 
   /// The usable windows whose first lead is in the period, all at once.
   [[nodiscard]] dataset::WindowSet first_leads() const;
 
  private:
-  /// The rows that those issues depend on, and their targets.
+  /// A frame with the rows that `issues` depend on, and their target rows.
   [[nodiscard]] dataset::Frame frame_for(RowRange issues) const;
-  /// The usable ones of those issues, as rows of the frame.
+  /// Those of `issues` at which a forecast can be made, as rows of the frame.
   [[nodiscard]] std::vector<std::size_t> usable(const dataset::Frame& frame, RowRange issues) const;
 
   const Predictor& predictor_;

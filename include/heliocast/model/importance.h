@@ -21,7 +21,7 @@ struct Importance {
   std::vector<double> by_lag;    ///< One row of the window, all features. Lag 0 is the last row.
 };
 
-/// On an even sample of the windows that can be scored. Empty if there are none.
+/// Measured on an evenly spaced sample of the windows that can be scored. Empty if there are none.
 Importance permutation_importance(const Blend& blend, const dataset::WindowSet& windows);
 
 /// Null if the model is a reference.

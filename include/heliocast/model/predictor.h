@@ -15,9 +15,9 @@ namespace heliocast::model {
 /// Where a site's forecasts came from.
 struct ForecastSummary {
   std::string site;
-  std::string source = "model";  ///< Or the fallback's name.
+  std::string source = "model";  ///< `model`, or the name of the reference that it fell back to.
   std::string problem;           ///< Why it fell back.
-  std::size_t windows = 0;       ///< That were forecast.
+  std::size_t windows = 0;       ///< How many windows were forecast.
   Time first_issue;
   Time last_issue;
   std::optional<Time> last_reading;  ///< The end of the last usable interval, up to the issue time.
@@ -58,8 +58,9 @@ class Predictor {
   /// How many rows, up to its issue, a forecast can depend on.
   [[nodiscard]] std::size_t history_rows() const;
 
-  /// For a forecast issued at the last step boundary up to `issue`, or else at the end of the last interval
-  /// with a usable reading, or with one on a wrong scale or clock. Throws InputError if there is neither.
+  /// The rows for one forecast. It is issued at the last step boundary up to `issue`. Without `issue`, it is
+  /// issued at the end of the last interval whose reading is usable, or is only on a wrong scale or clock.
+  /// Throws InputError if there is no such interval.
   [[nodiscard]] Excerpt excerpt(const TimeSeries& series, std::optional<Time> issue) const;
 
   /// One forecast for each site, all in one batch. Without a usable window it is CLIPER's, and after a day

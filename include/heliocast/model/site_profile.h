@@ -42,7 +42,7 @@ struct SiteProfile {
   SiteCalibration calibration;  ///< Scores never use it: their references are calibrated afresh.
   /// The spans of the training and validation rows, ascending. Each was split into the two by itself.
   std::vector<Period> trained;
-  float darkest_day = 0;  ///< See data::darkest_day().
+  float darkest_day = 0;  ///< See quality::darkest_day().
   NoonReadings noons;
 };
 

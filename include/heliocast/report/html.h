@@ -18,7 +18,7 @@ struct Exhibits {
   std::span<const ForecastBlock> sites;
   /// Mean attention weights, [query][key], square, oldest row first.
   std::vector<float> attention;
-  std::string attention_of;  ///< The model or arm that they belong to.
+  std::string attention_of;  ///< The model or arm that the attention weights belong to.
   /// Where the page came from, such as {"Model", "thar.model"}. Plain text.
   std::vector<std::pair<std::string, std::string>> facts;
 };

@@ -28,7 +28,7 @@ struct ScoreFacts {
     std::string site;
     std::string model;
     std::string input;
-    double share = 0;  ///< Of the windows that were forecast.
+    double share = 0;  ///< The fraction of the forecast windows that lacked the input.
   };
 
   std::vector<ReferenceFit> references;
@@ -37,12 +37,12 @@ struct ScoreFacts {
 
   /// The references were fitted on the rows in `fit`.
   void add_references(const TimeSeries& series, Period scored, Period fit);
-  /// Adds it unless it is there.
+  /// Records that `model` read `column` past the issue time, unless that is already recorded.
   void add_read_ahead(std::string_view model, const std::string& column);
 
   /// The sentences on the columns that were read ahead.
   [[nodiscard]] std::vector<std::string> warnings() const;
-  /// The sentences on the rest. Their number does not grow with the sites.
+  /// The sentences on dropped inputs and reference periods. Their number does not grow with the sites.
   [[nodiscard]] std::vector<std::string> notes() const;
   /// Adds `read_ahead`, `dropped_inputs` and `reference_periods`.
   void add_to(Json& json) const;

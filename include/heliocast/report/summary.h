@@ -13,17 +13,17 @@ namespace heliocast::report {
 enum class Leads { kFew, kAll };
 
 Table score_table(const verify::Evaluation& evaluation, Leads leads);
-/// It has no rows without quantiles.
+/// The table has no rows if no forecaster gave quantiles.
 Table quantile_table(const verify::Evaluation& evaluation, Leads leads);
 /// How the first forecaster did against CLIPER at its first lead: a sentence for each site.
 std::vector<std::string> answers(const verify::Evaluation& evaluation);
 
-/// Arms, then references.
+/// A row for each arm, and then one for each reference.
 Table arm_table(const verify::Findings& findings);
 Table comparison_table(const verify::Findings& findings, verify::ScoredHours rows);
 /// A comparison over daytime rows, in words.
 std::string answer(const verify::Comparison& comparison);
-/// Those of each.
+/// The answer() of each comparison.
 std::vector<std::string> answers(const verify::Findings& findings);
 
 }  // namespace heliocast::report

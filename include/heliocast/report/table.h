@@ -27,7 +27,7 @@ std::string printable(std::string_view text);
 std::string html_text(std::string_view text);
 
 std::string to_terminal(const Table& table);
-/// Without the title.
+/// The table's title is left out.
 std::string to_csv(const Table& table);
 std::string to_markdown(const Table& table);
 /// A `table` environment that needs the booktabs package.

@@ -12,7 +12,8 @@ struct TrainingData {
 
   std::vector<io::Reading> sites;
   Period period;
-  std::string hash;  ///< Of the period's values, so that it outlasts a move, another format or more rows.
+  /// A hash of the period's values, so it stays the same if the files are moved, converted or extended.
+  std::string hash;
 };
 
 struct TestData {
@@ -38,7 +39,7 @@ class StudyData {
   StudyData(const AblateOptions& options, const StudyPlan& plan);
 
   [[nodiscard]] const std::vector<SiteGroup>& groups(const model::Config& config) const;
-  /// Of the rows that are trained and tested on.
+  /// A hash of the rows that are trained and tested on.
   [[nodiscard]] std::string hash(const StudyPlan& plan) const;
   /// Every file that was read, with those of `--test` last.
   [[nodiscard]] const std::vector<std::filesystem::path>& paths() const { return paths_; }

@@ -15,15 +15,15 @@ namespace heliocast::study {
 
 /// What one training left: a run of a study, or a trial of a search.
 struct RunRecord {
-  std::string version;  ///< Of the program.
+  std::string version;  ///< The version of the program that made it.
   std::size_t parameters = 0;
   double seconds = 0;
   double validation_rmse = verify::kUndefined;  ///< Undefined for a trial that failed.
   bool stopped = false;                         ///< A trial that was given up as hopeless.
   verify::LearningCurve curve;
   std::vector<std::vector<float>> forecasts;  ///< Of a run: [site][row of TestData::scored], in W/m².
-  std::vector<report::ScoreFacts::DroppedInput>
-      dropouts;  ///< In a run's test windows. Their `model` is empty.
+  /// The inputs that dropped out of a run's test windows. Their `model` is empty.
+  std::vector<report::ScoreFacts::DroppedInput> dropouts;
 };
 
 /// Trains, and fills a record's figures.
@@ -59,7 +59,7 @@ class StudyFolder {
   [[nodiscard]] const train::Provenance& provenance() const { return provenance_; }
   [[nodiscard]] bool is_of_this_program() const { return provenance_ == train::Provenance::current(device_); }
   void look_for(train::Provenance provenance) { provenance_ = std::move(provenance); }
-  /// Those that the stored runs may have, the most recently written first.
+  /// The provenances that the stored runs may have, the most recently written first.
   [[nodiscard]] std::vector<train::Provenance> stored_provenances() const;
 
   /// A name that changes with anything that could change a training's result. `more` is whatever else could.

@@ -39,7 +39,7 @@ struct AblateOptions {
   std::vector<std::filesystem::path> test_files;
   std::optional<Time> test_from;
   std::optional<std::size_t> seeds;
-  std::size_t trials = 0;  ///< Of tuning, for each arm.
+  std::size_t trials = 0;  ///< The number of tuning trials for each arm.
   train::Device device = train::Device::kCpu;
   Shard shard;
   bool dry_run = false;

@@ -18,11 +18,11 @@ enum class StudyFormat { kFirst = 1, kCurrent = 2 };
 /// A study's config, checked, with the command line's overrides.
 struct StudyPlan {
   std::string name;
-  model::Config
-      references;  ///< The base as a CLIPER model. It names the stored references, and reads their data.
+  /// The base config as a CLIPER model. It names the stored references, and says how to read their data.
+  model::Config references;
   std::vector<ArmPlan> arms;
   std::vector<verify::ArmPair> pairs;
-  std::size_t seeds = 0;  ///< They count up from the config's.
+  std::size_t seeds = 0;  ///< How many seeds each arm has. They count up from the config's seed.
   std::size_t lead = 1;
   bool pool_sites = false;
   double test_share = 0;  ///< Every arm's `split.test`. 0 if the options name the test data.

@@ -25,8 +25,8 @@ class StudyTasks {
   /// `options` must outlive the object.
   explicit StudyTasks(const AblateOptions& options);
 
-  /// Turns to the runs of the most recent other code or precision that has done every task. False, with
-  /// nothing changed, if none has.
+  /// Switches to the stored runs of the most recent other program version or precision that finished every
+  /// task. Returns false, and changes nothing, if there is none.
   bool use_finished_runs();
 
   [[nodiscard]] const AblateOptions& options() const { return options_; }
@@ -42,7 +42,8 @@ class StudyTasks {
   /// The trainings that the task still needs.
   [[nodiscard]] std::size_t remaining(const Task& task) const;
   [[nodiscard]] std::vector<Task> missing(Shard shard = {}) const;
-  /// Does those trainings. `on_training` is called after each, from any thread, with a line for the log.
+  /// Runs the task's remaining trainings. `on_training` is called after each, from any thread, with a line
+  /// for the log.
   void run(const Task& task, const std::function<void(const std::string&)>& on_training) const;
 
  private:

@@ -20,7 +20,7 @@ class Tuning {
 
   /// The trials still to do. 0 for a recipe with nothing to tune.
   [[nodiscard]] std::size_t remaining() const { return budget_ - trials_.size(); }
-  /// Runs those. `on_trial` is called after each, from any thread, with a line for the log.
+  /// Runs the remaining trials. `on_trial` is called after each, from any thread, with a line for the log.
   void finish(const std::function<void(const std::string&)>& on_trial);
 
   /// The first is the recipe as it stands.
@@ -39,7 +39,7 @@ class Tuning {
   };
 
   [[nodiscard]] Proposal proposal(Point point, bool as_given) const;
-  /// Moves on by a batch for as long as the folder has all its trials.
+  /// Takes in the folder's stored trials, a batch at a time, and stops at the first incomplete batch.
   void replay();
   [[nodiscard]] RunRecord attempt(const model::Config& config) const;
 

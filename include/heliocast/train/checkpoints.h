@@ -13,7 +13,7 @@ namespace heliocast::train {
 /// The networks' states during one training, in a file beside the model, so that the same command can resume.
 class Checkpoints {
  public:
-  /// Takes up the file if it is from the same program, precision, device, config, data and starting model.
+  /// Resumes from the file if it has the same program, precision, device, config, data and starting model.
   Checkpoints(std::filesystem::path path, const model::Config& config, std::span<const io::Reading> sites,
               const TrainOptions& options);
 

@@ -26,9 +26,10 @@ struct Supervision {
   /// Progress of a learner that has no epochs: a line of text, and the share of its work that was just done.
   std::function<void(const std::string& status, double progress)> on_part;
   std::function<bool()> interrupted;  ///< Polled often. True ends training at once, with the best so far.
-  std::function<void(const std::string& member, const model::Arrays& state)>
-      save_state;                                                      ///< Called every few seconds.
-  std::function<model::Arrays(const std::string& member)> load_state;  ///< Empty to start afresh.
+  /// Saves a member's training state. It is called every few seconds.
+  std::function<void(const std::string& member, const model::Arrays& state)> save_state;
+  /// Gives a member's saved state, or no arrays to start afresh.
+  std::function<model::Arrays(const std::string& member)> load_state;
 
   [[nodiscard]] bool stopping() const { return interrupted && interrupted(); }
   [[nodiscard]] bool report(const Epoch& epoch) const { return !on_epoch || on_epoch(epoch); }

@@ -17,7 +17,7 @@ struct TrainOptions {
 
 struct Trained {
   model::Model model;
-  std::vector<Epoch> curve;    ///< Of the first network. Empty without one.
+  std::vector<Epoch> curve;    ///< The learning curve of the first network. Empty without a network.
   double validation_rmse = 0;  ///< Daytime, at lead 1, in W/m².
   /// With TrainOptions::start: how far the model moved from it towards what was trained, from 0 to 1.
   double step = 1;

@@ -11,9 +11,11 @@
 // and years are those of the site's mean solar time.
 namespace heliocast::verify {
 
-inline constexpr double kOvercastIndex = 0.4;  ///< Of the observed clear-sky index.
+/// A row is overcast if its observed clear-sky index is below this.
+inline constexpr double kOvercastIndex = 0.4;
 inline constexpr double kClearIndex = 0.85;
-inline constexpr double kRampChange = 0.25;  ///< Of that index, from one interval to the next.
+/// A ramp is a change of the clear-sky index by this much between consecutive intervals.
+inline constexpr double kRampChange = 0.25;
 
 enum class Sky { kOvercast, kBroken, kClear };
 enum class Ramp { kDown, kNone, kUp };
@@ -31,7 +33,7 @@ using Breakdown = std::map<Key, GroupError>;
 
 /// One interval of a day. What is not known is undefined.
 struct Moment {
-  double hour = 0;  ///< Of its middle.
+  double hour = 0;  ///< The hour at the middle of the interval.
   double observed = kUndefined;
   double clear_sky = kUndefined;
   double forecast = kUndefined;
@@ -50,7 +52,7 @@ struct Day {
 /// How often each pair of observation and forecast occurred. Both axes start at 0.
 struct Density {
   static constexpr std::size_t kBins = 40;
-  double width = 0;                 ///< Of a bin.
+  double width = 0;                 ///< The width of a bin.
   std::vector<std::size_t> counts;  ///< [forecast][observed]
 };
 
@@ -75,13 +77,13 @@ struct Reliability {
   std::vector<double> below;  ///< The fraction of observations at or under each level's quantile.
 };
 
-/// Of each site's first forecaster, pooled. With `n` of 0 the rest is empty.
+/// The diagnostics of each site's first forecaster, pooled over the sites. If `n` is 0, the rest is empty.
 struct Diagnostics {
   std::string model;
   std::size_t lead = 0;  ///< The first with daytime rows to score.
   std::size_t n = 0;
   Breakdown<int> by_hour;
-  Breakdown<int> by_month;  ///< From 1.
+  Breakdown<int> by_month;  ///< January is 1.
   Breakdown<int> by_year;
   Breakdown<Sky> by_sky;
   Breakdown<Ramp> by_ramp;

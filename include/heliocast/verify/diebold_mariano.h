@@ -20,7 +20,7 @@ class DieboldMariano {
  public:
   DieboldMariano(std::size_t lead, std::size_t lags) : lead_(lead), span_(lags + 1) {}
 
-  /// In time order.
+  /// Differences must be added in time order.
   void add(double difference);
   /// Undefined if the series is too short.
   [[nodiscard]] TestResult result() const;
@@ -38,7 +38,7 @@ class DieboldMariano {
 
   std::size_t lead_;
   std::size_t span_;
-  std::vector<double> recent_;  ///< A ring.
+  std::vector<double> recent_;  ///< A ring buffer of the latest differences.
   std::size_t count_ = 0;
   double total_ = 0;
   double moving_ = 0;

@@ -15,7 +15,7 @@ struct ScoreSums {
   double nominal = 0, quantile_n = 0, pinball = 0, crps = 0, covered = 0, width = 0;
 };
 
-/// What one block adds to its site's scores. Blocks can be tallied side by side.
+/// What one block adds to its site's scores. Blocks can be tallied in parallel.
 struct BlockTally {
   /// The block needs at least one forecaster.
   explicit BlockTally(const ForecastBlock& block);
@@ -40,7 +40,7 @@ class SiteScores {
   SiteScores(std::string site, const Grid& grid)
       : site_(std::move(site)), grid_(grid), is_scored_(grid.size) {}
 
-  /// In time order. All blocks have the same forecasters and leads.
+  /// Tallies must be added in time order, and all must have the same forecasters and leads.
   void add(const BlockTally& tally);
 
   [[nodiscard]] TrainedRows trained_rows(std::span<const Period> trained) const;

@@ -49,9 +49,11 @@ struct QuantileScore {
   std::size_t lead = 0;
   std::size_t n = 0;
   double pinball = 0;  ///< The mean over the levels.
-  /// Of the distribution through the quantiles: see CrpsEstimator. Undefined for one level.
+  /// The CRPS of the distribution fitted through the quantiles: see CrpsEstimator. Undefined for one level.
   double crps = 0;
-  double nominal = 0;   ///< The band is p10 to p90 if there are both, and otherwise the outermost levels.
+  /// The coverage that the band should have. The band is p10 to p90 if there are both, and otherwise the
+  /// outermost levels.
+  double nominal = 0;
   double coverage = 0;  ///< The fraction of observations in the band.
   double width = 0;
   double skill = 0;  ///< 1 - CRPS / CH-PeEn's CRPS.

@@ -19,8 +19,8 @@ struct SeedRun {
   std::uint64_t seed = 0;
   double rmse = 0;                  ///< Over daytime rows, in W/m². Undefined without daylight.
   double rmse_all = 0;              ///< Over all hours.
-  double seconds = 0;               ///< Of training.
-  LearningCurve curve;              ///< Of the first site's model.
+  double seconds = 0;               ///< The time that training took.
+  LearningCurve curve;              ///< The learning curve of the first site's model.
   std::vector<std::string> models;  ///< Files, relative to the study's folder.
 };
 
@@ -39,7 +39,7 @@ struct Arm {
   Spread rmse;
   Spread rmse_all;
   double skill = 0;    ///< Of the mean daytime RMSE over CLIPER's, as a fraction.
-  double seconds = 0;  ///< The mean of the runs'.
+  double seconds = 0;  ///< The mean training time of the runs.
 };
 
 struct ReferenceScore {
@@ -66,7 +66,7 @@ struct Study {
   std::string name;
   std::size_t lead = 1;
   Seconds step = kHour;
-  std::size_t tuning_trials = 0;  ///< For each arm.
+  std::size_t tuning_trials = 0;  ///< The number of tuning trials for each arm.
   Findings overall;
   std::vector<Findings> sites;  ///< Empty for a study of one site.
   std::vector<std::string> notes;

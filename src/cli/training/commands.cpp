@@ -11,7 +11,8 @@ namespace heliocast::cli {
 namespace {
 
 constexpr int kMaxRetries = 10;
-constexpr int kEndedBySignal = 128;  // Plus its number, as shells report it.
+// The exit code is this plus the signal's number, as shells report it.
+constexpr int kEndedBySignal = 128;
 
 void add_device_option(CLI::App& command, train::Device& device) {
   add_gpu_option(command, [&device] { device = train::Device::kCuda; });

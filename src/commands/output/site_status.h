@@ -20,12 +20,12 @@ struct SiteStatus {
   std::vector<std::string> missing_inputs;
   std::vector<std::string> read_ahead;
   std::string problem;
-  std::vector<std::string> notes;     ///< From reading its files.
-  std::vector<std::string> warnings;  ///< Likewise.
+  std::vector<std::string> notes;     ///< Notes from reading the site's files.
+  std::vector<std::string> warnings;  ///< Warnings from reading the site's files.
 
   /// `is_known` says whether the model was trained at that place.
   void take(const io::Reading& reading, bool is_known);
-  /// A problem that is already there stays, being the first cause.
+  /// A problem that is already recorded is kept, because it is the first cause.
   void take(const model::ForecastSummary& forecast);
 };
 

@@ -8,7 +8,7 @@
 namespace heliocast::commands {
 namespace {
 
-/// Issues times leads, for one site: ten years of hourly issues with 240 leads are 21 million.
+/// The limit on issue times × leads for one site. Ten years of hourly issues with 240 leads are 21 million.
 constexpr std::size_t kMaxCells = 50'000'000;
 
 }  // namespace
@@ -54,7 +54,8 @@ ForecastBlock FiledForecasts::block(RowRange stretch) const {
                                issue_row(runs.back()) - first_row + 1 + leads_},
                       .forecasts = {{"model", leads_, {}, levels}}};
   ForecastSet& set = block.forecasts[0];
-  std::vector<const io::FiledRun*> givers;  // By lead, for the latest issue.
+  // For each lead of the latest issue, the run that gave its forecast.
+  std::vector<const io::FiledRun*> givers;
   for (const io::FiledRun& filed : runs) {
     if (const std::size_t issue = issue_row(filed) - first_row;
         block.issues.empty() || issue != block.issues.back()) {

@@ -16,11 +16,11 @@ class FiledForecasts {
   [[nodiscard]] std::size_t leads() const { return leads_; }
   /// From the first interval that is forecast to the end of the last.
   [[nodiscard]] Period period() const { return period_; }
-  /// The runs of each block.
+  /// For each block, the range of runs that it is made from.
   [[nodiscard]] const std::vector<RowRange>& stretches() const { return stretches_; }
 
-  /// Of two issues within one step, the later stands. Throws InputError if two files disagree about one
-  /// forecast.
+  /// If two forecasts are issued within one step, the later is used. Throws InputError if two files disagree
+  /// about one forecast.
   [[nodiscard]] ForecastBlock block(RowRange stretch) const;
 
  private:

@@ -17,7 +17,7 @@ class Archive {
   Archive(const VerifyOptions& options, std::span<const io::Reading> sites);
 
   [[nodiscard]] Seconds step() const { return step_; }
-  /// Of the quantiles, which all files share.
+  /// The quantiles' probabilities, which all files share.
   [[nodiscard]] const std::vector<double>& levels() const { return by_clock_.begin()->second[0].levels; }
   /// What a reader of the scores must know of the files.
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }

@@ -10,10 +10,12 @@ namespace heliocast::commands {
 /// The name, in the scores, of the model that `--beats` names.
 inline constexpr std::string_view kRivalName = "other";
 
-/// By the first forecaster's daytime skill over all sites, as the mean over its leads.
+/// Whether the first forecaster's daytime skill, pooled over the sites and averaged over the leads, is at
+/// least `least_skill`.
 bool has_least_skill(const verify::Evaluation& evaluation, double least_skill);
 
-/// By the daytime RMSE over all sites and leads together. True if there is no rival.
+/// Whether the first forecaster has a lower daytime RMSE than the rival, over all sites and leads together.
+/// True if there is no rival.
 bool beats_rival(const verify::Evaluation& evaluation);
 
 }  // namespace heliocast::commands

@@ -28,10 +28,10 @@ class ScoreSheet {
   void warn(std::string text) { warnings_.push_back(std::move(text)); }
   /// Records the columns that a model read past the issue time, and those that it did without.
   void note_inputs(std::string_view model, const model::ForecastSummary& summary);
-  /// For forecasts that may have known more than the references do.
+  /// Leaves skill out of the scores, for forecasts that may have known more than the references do.
   void withhold_skill() { has_skill_ = false; }
 
-  /// For scores that `--fail-under` must not pass, whatever their skill.
+  /// Makes `--fail-under` fail with this reason, whatever the skill.
   void refuse_gate(std::string reason) { gate_refusal_ = std::move(reason); }
 
   /// False if the skill is under the least asked for, or a forecaster named kRivalName is not beaten. Throws

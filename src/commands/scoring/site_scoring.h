@@ -21,7 +21,8 @@ class SiteScoring {
   const TimeSeries& series;
   Period scored;
   verify::SiteScores scores;
-  /// Only the first lead that has daytime rows to score. Absent if there is none, or nothing is charted.
+  /// The forecasts to draw: those of the first lead that has daytime rows to score. Absent if there is no
+  /// such lead, or no report.
   std::optional<ForecastBlock> chart;
 
  private:

@@ -12,7 +12,7 @@ using dataset::Frame;
 constexpr float kLeastClearSky = 10;  // W/m².
 constexpr std::size_t kLeastSamples = 10;
 
-/// k exists by day, under a clear sky of some size.
+/// The clear-sky index of a reading. It is defined only by day, and where the clear sky is not tiny.
 float index_at(const Frame& frame, std::size_t row, float reading) {
   const float sky = frame.target->clear_sky(frame)[row];
   return frame.sun.zenith[row] < physics::kDaytimeZenith && sky > kLeastClearSky ? reading / sky : kMissing;
@@ -24,7 +24,7 @@ std::size_t local_hour(const Frame& frame, std::size_t row) {
 
 float correlation(std::span<const float> index, std::size_t lag) {
   double count = 0;
-  std::array<double, 5> sums{};  // Of x, y, x², y² and xy.
+  std::array<double, 5> sums{};  // The sums of x, y, x², y² and xy.
   for (std::size_t row = lag; row < index.size(); ++row) {
     const double x = index[row - lag];
     const double y = index[row];

@@ -48,8 +48,8 @@ void RowMaker::fill(const Batch& batch, std::size_t pair, std::span<const float>
   fill_history(batch, pair, present, fill_alternatives(batch, pair, out));
 }
 
-/// The start, and the output that each level would give if it held. Trees cannot form such differences
-/// themselves.
+/// Writes the forecast's starting point, and then, for each clear-sky index among the inputs, the output that
+/// would be right if that index persisted. Trees cannot form such differences themselves.
 float* RowMaker::fill_alternatives(const Batch& batch, std::size_t pair, float* out) const {
   const dataset::InputLayout& layout = batch.windows->layout;
   const auto unscaled = [](float score, const dataset::Input& input) {

@@ -21,7 +21,7 @@ class Adam {
 
  private:
   double l2_;
-  std::size_t weights_ = 0;  ///< How many of the tensors, which come first, get the penalty.
+  std::size_t weights_ = 0;  ///< How many of the tensors get the L2 penalty. They come first.
   std::vector<Tensor> tensors_;
   std::vector<Tensor> means_;
   std::vector<Tensor> squares_;

@@ -47,7 +47,7 @@ model::Array to_array(const TorchPass& pass, const Tensor& tensor);
 Tensor bilstm(const TorchPass& pass, const Tensor& x, const Tensor& weight, const Tensor& bias,
               bool sequence);
 
-/// The same through the operator behind torch::nn::LSTM.
+/// Like bilstm(), but through the operator behind torch::nn::LSTM.
 Tensor library_bilstm(const Tensor& x, const Tensor& weight, const Tensor& bias, bool sequence);
 
 Tensor dropout(const TorchPass& pass, const Tensor& x);

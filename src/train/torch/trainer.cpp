@@ -19,7 +19,8 @@ using model::Arrays;
 
 constexpr std::size_t kLeadsPerWindow = 24;  // More leads than this are sampled.
 constexpr double kWarmUp = 0.15;             // The share of a cycle in which the learning rate rises.
-constexpr float kQuantileWeight = 0.02F;     // Of the pinball loss, beside half the squared error.
+// The weight of the pinball loss, relative to half the squared error.
+constexpr float kQuantileWeight = 0.02F;
 // `training.weight_decay` is stated for an epoch of kTypicalSteps steps. A shorter epoch decays more in each
 // step, so that the decay in an epoch stays the same. Under kFewSteps it stops growing, or it would wipe out
 // the weights.
@@ -80,7 +81,7 @@ class Trainer {
     return pair.lead == 1 ? options_.first_lead_weight : 1;
   }
 
-  /// `done` is the share of all training.
+  /// `done` is the fraction of the whole training that is complete.
   [[nodiscard]] double learning_rate(double done) const {
     if (options_.schedule == model::Schedule::kConstant) {
       return options_.learning_rate;
@@ -255,7 +256,7 @@ TrainedNetwork train_network(const dataset::WindowSet& windows, const model::Net
   try {
     return Trainer(windows, design, options, job).run();
   } catch (const c10::Error& error) {
-    // Its what() ends in a stack trace.
+    // LibTorch's what() ends in a stack trace, which the user should not see.
     throw std::runtime_error(
         fmt::format("{}: LibTorch failed: {}. If memory ran out, lower training.batch or network.units",
                     job.member, error.what_without_backtrace()));

@@ -28,7 +28,8 @@ struct PartOutputs {
   }
 };
 
-/// For any number of pairs, on the caller's thread budget. Throws InputError if an output is not finite.
+/// Runs every part on any number of pairs, within the caller's thread budget. Throws InputError if an output
+/// is not finite.
 PartOutputs run_parts(std::span<const BlendPart> parts, const dataset::WindowSet& windows,
                       std::span<const dataset::IssueLead> pairs, std::size_t levels);
 
@@ -50,7 +51,7 @@ class Blend : public Forecaster {
                                           std::span<const dataset::IssueLead> pairs) const;
 
   [[nodiscard]] const std::vector<BlendPart>& parts() const { return parts_; }
-  /// The first part's share.
+  /// The first part's share of the blend, for each group of leads.
   [[nodiscard]] const std::vector<float>& weights() const { return weights_; }
 
  private:

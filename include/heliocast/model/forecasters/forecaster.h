@@ -21,7 +21,7 @@ struct ForecastRequest {
 /// An optional column that dropped out.
 struct MissingInput {
   std::string name;
-  std::size_t windows = 0;  ///< That were forecast without it.
+  std::size_t windows = 0;  ///< How many windows were forecast without it.
 };
 
 struct ForecastAnswer {

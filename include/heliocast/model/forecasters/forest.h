@@ -15,7 +15,8 @@ struct Tree {
   static constexpr int kDepth = 6;
   static constexpr std::size_t kLeaves = 1 << kDepth;
 
-  std::array<float, kLeaves> columns{};  ///< Whole numbers.
+  /// The column that each node tests: a whole number, stored as a float.
+  std::array<float, kLeaves> columns{};
   std::array<float, kLeaves> thresholds{};
   std::array<float, kLeaves> leaves{};
 };
@@ -23,7 +24,7 @@ struct Tree {
 /// [tree][3][kLeaves]
 Array to_array(const std::vector<Tree>& trees);
 
-/// The stored trees of every group of leads. Forecasts need no LightGBM, and loading runs no parser of its.
+/// The stored trees of every group of leads. Neither loading them nor forecasting uses LightGBM.
 class Forest : public Tabular {
  public:
   /// Throws InputError if the arrays do not fit the inputs of `windows`, which may be empty.

@@ -21,11 +21,12 @@ inline constexpr std::size_t kHoursOfDay = 24;
 /// What the references learn of a site's clear-sky index, k.
 struct Climate {
   float mean_index = 0;
-  std::vector<float> correlations;      ///< Of k, at each lag from 1 row to the leads plus a day.
+  /// The autocorrelation of k, at each lag from 1 row to the leads plus a day.
+  std::vector<float> correlations;
   std::vector<float> hourly_quantiles;  ///< Of k, [hour of local mean time][level].
 };
 
-/// From the rows of `period`.
+/// Fits the constants on the rows in `period`.
 Climate fit_climate(const dataset::Frame& frame, Period period, std::span<const double> levels);
 
 /// The mean of several sites' constants, for a site that has none.

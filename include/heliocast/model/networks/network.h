@@ -16,12 +16,12 @@ namespace heliocast::model {
 struct NetworkDesign {
   NetworkOptions options;
   InputWidths widths;
-  std::vector<double> levels;  ///< Of the quantiles that it gives.
+  std::vector<double> levels;  ///< The probabilities of the quantiles that it gives.
 };
 
 struct LayerSummary {
   std::string name;
-  std::string shapes;  ///< Of its trainable arrays.
+  std::string shapes;  ///< The shapes of the layer's trainable arrays.
   std::size_t parameters = 0;
 };
 

@@ -31,14 +31,14 @@ PlainTensor multiply(const PlainPass& pass, const PlainTensor& a, const PlainTen
 /// See kernels::BiLstm for the shapes.
 PlainTensor bilstm(const PlainPass& pass, const PlainTensor& x, const PlainTensor& weight,
                    const PlainTensor& bias, bool sequence);
-/// Over the last axis, as is layer_norm().
+/// softmax() and layer_norm() both work along the last axis.
 PlainTensor softmax(const PlainPass& pass, const PlainTensor& x);
 PlainTensor layer_norm(const PlainPass& pass, const PlainTensor& x, const PlainTensor& gain,
                        const PlainTensor& shift);
 /// The given rows of a matrix.
 PlainTensor take_rows(const PlainPass& pass, const PlainTensor& x, std::span<const std::int64_t> rows);
 PlainTensor concatenate(const PlainPass& pass, const std::vector<PlainTensor>& parts, std::int64_t axis);
-/// Only training drops anything.
+/// Dropout applies only in training, so here it does nothing.
 inline PlainTensor dropout(const PlainPass& /*pass*/, const PlainTensor& x) { return x; }
 
 }  // namespace heliocast::model

@@ -7,8 +7,8 @@
 
 namespace heliocast::model {
 
-/// Of two matrices or two batches of them. `data` gives a tensor's first value, and `make` an empty tensor of
-/// a shape.
+/// The product of two matrices, or of two batches of them. `data` gives a pointer to a tensor's first value,
+/// and `make` gives an uninitialised tensor of a shape.
 template <typename Tensor, typename Data, typename Make>
 Tensor kernel_product(kernels::Precision precision, Tensor a, Tensor b, const Tensor& bias, const Data& data,
                       const Make& make) {

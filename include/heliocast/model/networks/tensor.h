@@ -42,7 +42,7 @@ class PlainTensor {
   /// Takes the values of a tensor of the same shape.
   void copy_(const PlainTensor& from) const;
 
-  // The second tensor's shape is the first's, or its last sizes.
+  // The second tensor's shape must equal the first's, or its trailing dimensions, over which it is broadcast.
   friend PlainTensor operator+(const PlainTensor& a, const PlainTensor& b);
   friend PlainTensor operator-(const PlainTensor& a, const PlainTensor& b);
   friend PlainTensor operator*(const PlainTensor& a, const PlainTensor& b);
