@@ -25,5 +25,5 @@ printf '%s\0' "$root"/src/kernels/*.cpp "$root"/src/core/{parallel,text}.cpp "$r
 
 # The Cortex-A53 of small boards has plain NEON. `max` adds bf16.
 for processor in cortex-a53 max; do
-  "$tools/bin/qemu-aarch64" -cpu "$processor" -L "$tools/aarch64-conda-linux-gnu/sysroot" ./kernels_tests
+  "$tools/bin/qemu-execve-aarch64" -cpu "$processor" -L "$tools/aarch64-conda-linux-gnu/sysroot" ./kernels_tests
 done

@@ -33,3 +33,8 @@ find_package(benchmark REQUIRED)
 add_executable(kernel_benchmarks EXCLUDE_FROM_ALL benchmarks/kernels.cpp)
 target_link_libraries(kernel_benchmarks PRIVATE heliocast_kernels benchmark::benchmark_main)
 add_dependencies(tests kernel_benchmarks)
+
+# scripts/fuzz.sh builds these with Clang. This target only gives clang-tidy their include paths.
+add_library(fuzzers OBJECT EXCLUDE_FROM_ALL fuzz/model_fuzzer.cpp fuzz/table_fuzzer.cpp)
+target_include_directories(fuzzers PRIVATE .)
+target_link_libraries(fuzzers PRIVATE heliocast_model)

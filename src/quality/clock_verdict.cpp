@@ -136,8 +136,7 @@ ClockOffset offset_from_night_light(const TimeSeries& series) {
                                 bool any_label) {
   throw InputError(
       "{}: over {} day{}, daylight comes about {:.0f} minutes {} than the sun gives it, with the label "
-      "'{}'{}{}. It "
-      "would fit with {}. {}",
+      "'{}'{}{}. It would fit with {}. {}",
       stamps.source, offset.days, offset.days == 1 ? "" : "s", 5 * std::round(std::abs(offset.minutes) / 5),
       offset.minutes > 0 ? "later" : "earlier", label_name(stamps.label),
       stamps.zone.empty() ? "" : " and the zone ", stamps.zone,
@@ -174,10 +173,11 @@ Label decide_label(const Site& site, const Grid& as_start, std::span<const float
     return labels.front();
   }
   throw InputError(
-      "{}: the file does not say what its stamps mark, and {}; pass --label start, --label end (usual for "
-      "loggers) or --label instant",
+      "{}: the file does not say whether its stamps mark the start or the end of an interval, and {}; pass "
+      "--label start, --label end (usual for loggers) or --label instant",
       stamps.source,
-      measured ? fmt::format("the sun cannot tell at a step of {}", format_duration(stamps.step))
+      measured ? fmt::format("at a step of {} the times of sunrise and sunset cannot show it",
+                             format_duration(stamps.step))
                : fmt::format("the sun needs {} days with a dawn and a dusk to tell", kEnoughDays));
 }
 

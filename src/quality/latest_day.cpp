@@ -56,8 +56,7 @@ std::string doubt_about_latest_day(const TimeSeries& series, std::size_t last, f
   if (const auto late = trust_clock ? std::nullopt : day.lateness(Proof::kLikely)) {
     return fmt::format(
         "the last 24 hours show sunlight at night: daylight comes about {} {} than the sun gives it; check "
-        "the "
-        "logger's clock, --tz, --label and the site's place",
+        "the logger's clock, --tz, --label and the site's place",
         format_duration(abs(*late)), *late > Seconds{0} ? "later" : "earlier");
   }
   if (day.is_too_bright()) {
@@ -69,7 +68,8 @@ std::string doubt_about_latest_day(const TimeSeries& series, std::size_t last, f
                        kUnitAdvice);
   }
   if (ends_in_dim_spell(series, last)) {
-    return fmt::format("GHI has been too small for longer than weather keeps it so; {}", kUnitAdvice);
+    return fmt::format("GHI has stayed too small for longer than cloud is likely to explain; {}",
+                       kUnitAdvice);
   }
   for (std::size_t row = std::max<std::ptrdiff_t>(first, 0); row <= last; ++row) {
     const Flag flag = series.ghi().flags[row];

@@ -200,22 +200,20 @@ std::string evaluation_page(const Evaluation& evaluation, const Exhibits& exhibi
 
 std::string study_page(const verify::Study& study, const Exhibits& exhibits) {
   const verify::Findings& all = study.overall;
-  return page(
-      "Study: " + study.name,
-      verdicts(all) + notes(study.notes) + element("p", scope(study)) +
-          section(
-              "Differences", "",
-              figures(difference_figure(all, ScoredHours::kDay) + difference_figure(all, ScoredHours::kAll)) +
-                  table(comparison_table(all, ScoredHours::kDay)) +
-                  table(comparison_table(all, ScoredHours::kAll))) +
-          section("Arms", "", figures(seed_figure(all) + size_figure(all)) + table(arm_table(all))) +
-          section("Sites", "", site_findings(study.sites)) +
-          section("Learning curves",
-                  "One line a seed. Each arm's error is over the rows that it trains on, so compare the "
-                  "shapes and not the "
-                  "levels.",
-                  figures(learning_figures(all))),
-      exhibits);
+  return page("Study: " + study.name,
+              verdicts(all) + notes(study.notes) + element("p", scope(study)) +
+                  section("Differences", "",
+                          figures(difference_figure(all, ScoredHours::kDay) +
+                                  difference_figure(all, ScoredHours::kAll)) +
+                              table(comparison_table(all, ScoredHours::kDay)) +
+                              table(comparison_table(all, ScoredHours::kAll))) +
+                  section("Arms", "", figures(seed_figure(all) + size_figure(all)) + table(arm_table(all))) +
+                  section("Sites", "", site_findings(study.sites)) +
+                  section("Learning curves",
+                          "One line a seed. Each arm's error is over the rows that it trains on, so compare "
+                          "the shapes and not the levels.",
+                          figures(learning_figures(all))),
+              exhibits);
 }
 
 }  // namespace heliocast::report

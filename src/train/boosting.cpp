@@ -28,8 +28,7 @@ void check(int status) {
 std::string settings(const model::TreeOptions& options, std::uint64_t seed) {
   return fmt::format(
       "objective=regression metric=l2 verbosity=-1 num_threads=1 deterministic=true force_col_wise=true "
-      "seed={} "
-      "max_depth={} num_leaves={} min_data_in_leaf={} learning_rate={} max_bin=63 use_missing=false "
+      "seed={} max_depth={} num_leaves={} min_data_in_leaf={} learning_rate={} max_bin=63 use_missing=false "
       "extra_trees=true feature_fraction=0.4 bagging_fraction=0.7 bagging_freq=1 lambda_l2=2",
       seed % (1U << 30), model::Tree::kDepth, options.leaves, options.min_examples, options.learning_rate);
 }

@@ -222,8 +222,7 @@ void require_learners(const model::Config& config, const model::Model& start, co
   if (!has_all_learners(config, start) && evidence.validated_share() < kNearlyAll) {
     throw InputError(
         "--init: the config has a learner that the starting model lacks, and it would know only today's "
-        "rows; give "
-        "all the data that the model was trained on too, or keep its `model` and `networks`");
+        "rows; give all the data that the model was trained on too, or keep its `model` and `networks`");
   }
 }
 

@@ -115,9 +115,7 @@ std::vector<std::string> unusable_inputs(const WindowSet& windows, const model::
     if (std::ranges::count(options.known_columns, input.name) > 0) {
       throw InputError(
           "{}: the column '{}' {} of {} rows and {} leads, so it cannot be learned from; fill it in, or take "
-          "it "
-          "out of "
-          "features.known_columns",
+          "it out of features.known_columns",
           model.sites[0].site.name, input.name, cause, options.window, options.leads);
     }
     spdlog::warn("the input {} {}, so the model does without it", input.name, cause);

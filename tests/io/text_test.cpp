@@ -52,6 +52,12 @@ TEST(Text, IsDecodedAcrossPiecesAndAfterALongStretchOfAscii) {
   EXPECT_TRUE(read_text(dir.write("a", text), 1 << 20) == text);
 }
 
+TEST(Text, AStrayByteCostsOnlyItself) {
+  const TempDir dir;
+  const std::string start = "°C " + std::string(200'000, 'x');
+  EXPECT_TRUE(read_text(dir.write("a", start + "8\xFF" + "44\n\xC2"), 1 << 20) == start + "8\uFFFD44\n");
+}
+
 TEST(Text, IsUnpackedWithTheLimitOnWhatIsUnpacked) {
   const TempDir dir;
   const std::string text(200'000, 'x');

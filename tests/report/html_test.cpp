@@ -87,6 +87,7 @@ TEST(Html, UsersTextStaysTextAndNothingIsFetched) {
 TEST(Html, StaysSmallForYearsOfDataAndForManySites) {
   EXPECT_LT(page_of({noisy_hindcast(kSite, 3650, 1)}).size(), 100'000);
   std::vector<ForecastBlock> sites;
+  sites.reserve(500);
   for (unsigned index = 0; index < 500; ++index) {
     sites.push_back(noisy_hindcast({fmt::format("site {}", index), 30, 0, 0}, 3, 2, index));
   }

@@ -34,8 +34,9 @@ FiledForecasts::FiledForecasts(std::vector<io::FiledRun> runs, const TimeSeries&
   }
   if (issues * leads_ > kMaxCells) {
     throw InputError(
-        "{}: issue times by leads exceed the limit of {} for a site; narrow them with --from and --until",
-        runs_[0].file->stamps.source, kMaxCells);
+        "{}: {} issue times with {} leads each are more than the limit of {} forecasts for a site; narrow "
+        "them with --from and --until",
+        runs_[0].file->stamps.source, issues, leads_, kMaxCells);
   }
 }
 

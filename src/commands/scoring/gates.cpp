@@ -88,6 +88,10 @@ bool beats_rival(const Evaluation& evaluation) {
     return false;
   }
   const double ours = overall_rmse(evaluation, evaluation.scores[0].model);
+  if (std::isnan(ours)) {
+    spdlog::error("--beats: no daytime row was scored, so the models cannot be compared");
+    return false;
+  }
   const double theirs = overall_rmse(evaluation, kRivalName);
   spdlog::log(
       ours < theirs ? spdlog::level::info : spdlog::level::err,

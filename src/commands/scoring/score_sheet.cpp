@@ -105,8 +105,8 @@ void erase_skill(Evaluation& evaluation) {
 }
 
 /// Checks the path before it is opened.
-const std::filesystem::path& checked(const std::filesystem::path& path, OutputKind kind,
-                                     std::span<const std::filesystem::path> inputs) {
+std::filesystem::path checked(const std::filesystem::path& path, OutputKind kind,
+                              std::span<const std::filesystem::path> inputs) {
   check_output(path, kind, inputs);
   return path;
 }
@@ -149,9 +149,8 @@ bool ScoreSheet::publish(report::Exhibits exhibits) {
   Evaluation evaluation = scorer_.result();
   if (evaluation.scores.empty()) {
     throw InputError(
-        "nothing to score: no forecast has observations of its interval and, for the references, at its "
-        "issue "
-        "time; check the files' dates, --from and --until");
+        "nothing to score: a forecast needs an observation of its interval, a recent one at its issue time "
+        "and, with --beats, the other model's forecast; check the files' dates, --from and --until");
   }
   if (!has_skill_) {
     erase_skill(evaluation);

@@ -53,10 +53,8 @@ std::vector<int> value_candidates(const TableLayout& layout) {
       "forecast forecasted fcst fc pred predicted prediction yhat previous nwp";
   constexpr std::string_view kOtherWords =
       "measured observed obs actual true dni dhi direct diffuse time date hour hours minute day step lead "
-      "horizon "
-      "period issue run age id number type source status error temp temperature power energy pv clear "
-      "clearsky "
-      "cloud clouds cover wind humidity rh pressure rain precip precipitation snow uv";
+      "horizon period issue run age id number type source status error temp temperature power energy pv "
+      "clear clearsky cloud clouds cover wind humidity rh pressure rain precip precipitation snow uv";
   const Quantity& ghi = *find_quantity(quantity::kGhi);
   Texts plain(layout.names.size());
   std::vector<int> certain;

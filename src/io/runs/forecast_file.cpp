@@ -34,7 +34,10 @@ class ForecastReader {
         describe(layout_, {{"ghi", layout_.names[columns_.fields[0].column]}}, name_);
     raw_ = begin_series(*table_, layout_, description, source, columns_.fields);
     if (!raw_.settings.label) {
-      throw InputError("{}: does not say what its stamps mark; give --forecast-label", name_);
+      throw InputError(
+          "{}: does not say whether its stamps mark the start or the end of an interval; give "
+          "--forecast-label",
+          name_);
     }
     const auto on_row = [this](const Cells& cells) { read_run(cells); };
     raw_.rows = read_rows(*table_, layout_, raw_.fields, {description.several_tables, on_row}, result_.notes);
@@ -117,8 +120,7 @@ class ForecastReader {
       if (run.lead == 0) {
         throw InputError(
             "{}: line {}: has a lead of 0, which may be the first interval after the issue time or the one "
-            "before "
-            "it; count the leads from 1, or add a column issue_time",
+            "before it; count the leads from 1, or add a column issue_time",
             name_, table_->line());
       }
     }
@@ -261,9 +263,8 @@ class ForecastReader {
       const std::string& low = columns_.fields[1].name;
       const std::string& high = columns_.fields[columns_.levels.size()].name;
       throw InputError(
-          "{0}: the quantile {1} is under {2} in {3} rows. If those are chances of being exceeded, swap them "
-          "with "
-          "--forecast-column p{4:g}={1} --forecast-column p{5:g}={2}",
+          "{0}: the quantile {1} is under {2} in {3} rows. If those are exceedance probabilities, swap them "
+          "with --forecast-column p{4:g}={1} --forecast-column p{5:g}={2}",
           name_, shown(high), shown(low), falling, 100 * columns_.levels.front(),
           100 * columns_.levels.back());
     }

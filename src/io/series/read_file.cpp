@@ -80,7 +80,7 @@ void make_utc(RawSeries& raw, const SiteFiles& source) {
   }
   if (!raw.settings.zone) {
     throw InputError(
-        "{}: its time has no offset, and the file names no clock; give --tz, such as UTC, +05:30 or "
+        "{}: its time has no offset, and the file names no time zone; give --tz, such as UTC, +05:30 or "
         "Europe/Berlin",
         raw.where(naive - stamps.begin()));
   }
@@ -120,8 +120,9 @@ void note_unused_options(RawSeries& raw, const ReadSettings& stated) {
                                     file, *raw.settings.zone, Zone(*stated.zone).name()));
   }
   if (raw.period && stated.label) {
-    raw.notes.push_back(fmt::format("{}: its rows give both their ends, so the label '{}' is not used", file,
-                                    label_name(*stated.label)));
+    raw.notes.push_back(
+        fmt::format("{}: its rows give both a start and an end time, so the label '{}' is not used", file,
+                    label_name(*stated.label)));
   }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdint>
+#include <map>
 #include <utility>
 
 #include <iconv.h>
@@ -16,6 +17,7 @@ namespace heliocast::io {
 namespace {
 
 constexpr std::size_t kPieceBytes = 1 << 16;
+constexpr std::string_view kReplacement = "\uFFFD";
 
 bool is_ascii(std::string_view bytes) {
   unsigned char all = 0;
@@ -33,24 +35,36 @@ std::string detect_encoding(std::string_view bytes) {
     uchardet_handle_data(detector.get(), bytes.data(), bytes.size());
   }
   uchardet_data_end(detector.get());
-  return uchardet_get_charset(detector.get());
+  // Where iconv has another name for it. Japanese files come from Windows, whose Shift JIS has more
+  // characters.
+  const std::map<std::string, std::string> iconv_names{{"", "UTF-8"},
+                                                       {"SHIFT_JIS", "CP932"},
+                                                       {"MAC-CENTRALEUROPE", "MACCENTRALEUROPE"},
+                                                       {"MAC-CYRILLIC", "MACCYRILLIC"}};
+  const std::string name = uchardet_get_charset(detector.get());
+  return iconv_names.contains(name) ? iconv_names.at(name) : name;
 }
 
 }  // namespace
 
 std::string TextFile::next_piece() {
   std::string bytes = std::exchange(undecoded_, {});
-  const std::size_t kept = bytes.size();
-  bytes.resize(kept + kPieceBytes);
-  bytes.resize(kept + file_.read(std::span(bytes).subspan(kept)));
+  const auto read_more = [&] {
+    const std::size_t kept = bytes.size();
+    bytes.resize(kept + kPieceBytes);
+    bytes.resize(kept + file_.read(std::span(bytes).subspan(kept)));
+  };
+  read_more();
   if (!decoder_ && is_ascii(bytes)) {
     return bytes;
   }
   if (!decoder_) {
+    read_more();  // The piece may have ended within its only telling character.
     const std::string encoding = detect_encoding(bytes);
     iconv_t decoder = iconv_open("UTF-8", encoding.c_str());
-    if (encoding.empty() || reinterpret_cast<std::intptr_t>(decoder) == -1) {
-      throw InputError("{}: is not text; save it as UTF-8", name_);
+    if (reinterpret_cast<std::intptr_t>(decoder) == -1) {
+      throw InputError("{}: seems to be in the encoding {}, which cannot be read; save it as UTF-8", name_,
+                       encoding);
     }
     decoder_ = {decoder, iconv_close};
   }
@@ -59,9 +73,11 @@ std::string TextFile::next_piece() {
   char* out = text.data();
   std::size_t in_left = bytes.size();
   std::size_t out_left = text.size();
-  iconv(decoder_.get(), &in, &in_left, &out, &out_left);
-  if (in_left > 0 && (errno != EINVAL || bytes.size() == kept)) {
-    throw InputError("{}: is not text in one encoding; save it as UTF-8", name_);
+  // A byte that is no character becomes U+FFFD, so a logger's glitch costs one cell and not the file.
+  for (; iconv(decoder_.get(), &in, &in_left, &out, &out_left) == SIZE_MAX && errno == EILSEQ;
+       ++in, --in_left) {
+    out = std::ranges::copy(kReplacement, out).out;
+    out_left -= kReplacement.size();
   }
   undecoded_.assign(in, in_left);
   text.resize(text.size() - out_left);

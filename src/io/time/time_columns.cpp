@@ -19,8 +19,7 @@ constexpr std::string_view kIssueKeys =
     "issuetime issued issuedat issue issuedate runtime inittime referencetime forecastreferencetime basetime";
 constexpr std::string_view kStampKeys =
     "time timestamp stamp datetime date datetimestamp validtime valid targettime measuredon ts dt epoch unix "
-    "unixtime "
-    "unixtimestamp epochtime datum zeit zeitstempel fecha day yyyymmdd messdatum";
+    "unixtime unixtimestamp epochtime datum zeit zeitstempel fecha day yyyymmdd messdatum";
 
 /// A header's key without what it says of the zone, the spelling or the unit.
 std::string time_key(std::string_view header) {
