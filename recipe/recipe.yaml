@@ -21,13 +21,13 @@ outputs:
       name: heliocast-lite
     build:
       script:
-        env: &build_environment
+        env:
           CCACHE_DIR: ${{ env.get("CCACHE_DIR") }}
           CMAKE_BUILD_PARALLEL_LEVEL: ${{ env.get("CMAKE_BUILD_PARALLEL_LEVEL") }}
         content:
           - bash recipe/build.sh OFF heliocast forecasting
     requirements:
-      build: &build_tools
+      build:
         - ${{ compiler("cxx") }}
         - ${{ stdlib("c") }}
         - cmake >=3.28
@@ -53,7 +53,7 @@ outputs:
       run:
         - tzdata
       # libarchive is linked statically, because its package would bring XML and ICU libraries of 45 MB.
-      ignore_run_exports: &linked_statically
+      ignore_run_exports:
         from_package:
           - libarchive
     tests:
@@ -72,11 +72,18 @@ outputs:
       name: heliocast
     build:
       script:
-        env: *build_environment
+        env:
+          CCACHE_DIR: ${{ env.get("CCACHE_DIR") }}
+          CMAKE_BUILD_PARALLEL_LEVEL: ${{ env.get("CMAKE_BUILD_PARALLEL_LEVEL") }}
         content:
           - bash recipe/build.sh ON heliocast-train training
     requirements:
-      build: *build_tools
+      build:
+        - ${{ compiler("cxx") }}
+        - ${{ stdlib("c") }}
+        - cmake >=3.28
+        - ninja
+        - ccache
       host:
         - cli11
         - spdlog
@@ -102,7 +109,9 @@ outputs:
         - ${{ pin_subpackage("heliocast-lite", exact=True) }}
         - libtorch * cpu_mkl*
         - liblightgbm * cpu*
-      ignore_run_exports: *linked_statically
+      ignore_run_exports:
+        from_package:
+          - libarchive
     tests:
       - script:
           - test "$(heliocast --version)" = "heliocast ${{ version }}"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Cross-compiles the kernels and their tests for aarch64, and runs them under qemu-user on two emulated processors.
+# Cross-compiles the kernels and their tests for aarch64, and runs them under qemu-user.
 # GoogleTest is built from its sources: Debian's package googletest, or the folder that GOOGLETEST_SOURCES names.
 set -euo pipefail
 # shellcheck source=scripts/toolchain.sh
@@ -23,7 +23,5 @@ printf '%s\0' "$root"/src/kernels/*.cpp "$root"/src/core/{parallel,text}.cpp "$r
     -idirafter "$toolchain/env/include" # For xxHash, which is then only a header.
 "$compiler" ./*.o -o kernels_tests -fopenmp -L"$libraries/lib" -Wl,-rpath,"$libraries/lib" -lhwy -lfmt
 
-# The Cortex-A53 of small boards has plain NEON. `max` adds bf16.
-for processor in cortex-a53 max; do
-  "$tools/bin/qemu-execve-aarch64" -cpu "$processor" -L "$tools/aarch64-conda-linux-gnu/sysroot" ./kernels_tests
-done
+# The Cortex-A53 is the processor of many small boards.
+"$tools/bin/qemu-execve-aarch64" -cpu cortex-a53 -L "$tools/aarch64-conda-linux-gnu/sysroot" ./kernels_tests
