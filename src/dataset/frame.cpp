@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 #include <utility>
 
 namespace heliocast::dataset {
@@ -39,11 +40,8 @@ float carried_forward(const Frame& frame, std::string_view name, float value, st
 }  // namespace
 
 Frame::Frame(TimeSeries from, const physics::Turbidity& turbidity, FeatureOptions with)
-    : series(std::move(from)),
-      options(std::move(with)),
-      target(&find_target(series.target)),
-      sun(physics::sun_geometry(series.site, series.grid)),
-      clear_sky(physics::ineichen(series.site, series.grid, turbidity)) {
+    : series(std::move(from)), options(std::move(with)), target(&find_target(series.target)) {
+  std::tie(sun, clear_sky) = physics::sun_and_sky(series.site, series.grid, turbidity);
   prefer_supplied(clear_sky.ghi, *this, quantity::kClearSkyGhi);
   prefer_supplied(clear_sky.dni, *this, quantity::kClearSkyDni);
   feature_sky = options.clear_sky == ClearSkyModel::kPaper

@@ -1,7 +1,7 @@
 #include "heliocast/physics/clear_sky.h"
 
-#include "heliocast/physics/sun_path.h"
 #include "physics/atmosphere.h"
+#include "physics/trace_sun.h"
 
 namespace heliocast::physics {
 namespace {
@@ -26,19 +26,24 @@ void with_daily(const Grid& grid, Term term, Visit visit) {
 
 }  // namespace
 
-ClearSky ineichen(const Site& site, const Grid& grid, const Turbidity& turbidity) {
+std::pair<SunGeometry, ClearSky> sun_and_sky(const Site& site, const Grid& grid, const Turbidity& turbidity) {
   ClearSky sky{std::vector<float>(grid.size), std::vector<float>(grid.size)};
   const Atmosphere air(site.elevation);
-  SunPath path(site);
-  const auto haze_on = [&](Time time) { return air.haze(turbidity_on(turbidity, time)); };
-  with_daily(grid, haze_on, [&](std::size_t row, const Atmosphere::Haze& haze) {
-    path.sample_daylight(grid.time(row), grid.step, [&](double weight, double cos_zenith, double normal) {
-      const Atmosphere::Light light = air.light(air.ray(cos_zenith), haze);
-      sky.ghi[row] += weight * normal * light.ghi;
-      sky.dni[row] += weight * normal * light.dni;
-    });
-  });
-  return sky;
+  std::vector<Atmosphere::Haze> hazes(grid.size);
+  with_daily(
+      grid, [&](Time time) { return air.haze(turbidity_on(turbidity, time)); },
+      [&](std::size_t row, const Atmosphere::Haze& haze) { hazes[row] = haze; });
+  SunGeometry sun =
+      trace_sun(site, grid, [&](std::size_t row, double weight, double cos_zenith, double normal) {
+        const Atmosphere::Light light = air.light(air.ray(cos_zenith), hazes[row]);
+        sky.ghi[row] += weight * normal * light.ghi;
+        sky.dni[row] += weight * normal * light.dni;
+      });
+  return {std::move(sun), std::move(sky)};
+}
+
+ClearSky ineichen(const Site& site, const Grid& grid, const Turbidity& turbidity) {
+  return sun_and_sky(site, grid, turbidity).second;
 }
 
 std::vector<float> paper_clear_sky(const Site& site, const Grid& grid, const SunGeometry& sun) {

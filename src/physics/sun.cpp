@@ -1,38 +1,15 @@
 #include "heliocast/physics/sun.h"
 
-#include "heliocast/core/parallel.h"
-#include "heliocast/physics/sun_path.h"
+#include "physics/trace_sun.h"
 
 namespace heliocast::physics {
-namespace {
-
-double zenith_of(const SunCircle& sun) {
-  constexpr double kParallax = 8.794 / 3600;  // degrees, at the horizon
-  const double cosine = std::clamp(sun.cos_zenith(sun.hour_angle), -1.0, 1.0);
-  return std::acos(cosine) / kDegree + kParallax * std::sqrt(1 - cosine * cosine);
-}
-
-}  // namespace
 
 double solar_zenith(const Site& site, Time time) { return zenith_of(SunPath(site).at(time)); }
 
 double extraterrestrial_normal(Time time) { return SunPath(Site{}).at(time).normal; }
 
 SunGeometry sun_geometry(const Site& site, const Grid& grid) {
-  const std::vector<float> zeros(grid.size);
-  SunGeometry sun{zeros, zeros, zeros};
-  constexpr std::size_t kRowsInJob = 8192;
-  parallel_for((grid.size + kRowsInJob - 1) / kRowsInJob, [&](std::size_t job) {
-    SunPath path(site);
-    for (std::size_t row = job * kRowsInJob; row < std::min((job + 1) * kRowsInJob, grid.size); ++row) {
-      sun.zenith[row] = zenith_of(path.at(grid.middle(row)));
-      path.sample_daylight(grid.time(row), grid.step, [&](double weight, double cos_zenith, double normal) {
-        sun.cos_zenith[row] += weight * cos_zenith;
-        sun.extraterrestrial[row] += weight * cos_zenith * normal;
-      });
-    }
-  });
-  return sun;
+  return trace_sun(site, grid, [](auto...) {});
 }
 
 }  // namespace heliocast::physics

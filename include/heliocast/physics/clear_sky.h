@@ -3,6 +3,7 @@
 #include <array>
 #include <bitset>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "heliocast/physics/sun.h"
@@ -23,6 +24,9 @@ struct ClearSky {
 
 /// Ineichen and Perez (2002).
 ClearSky ineichen(const Site& site, const Grid& grid, const Turbidity& turbidity);
+
+/// sun_geometry() and ineichen() from one pass over the sun's path.
+std::pair<SunGeometry, ClearSky> sun_and_sky(const Site& site, const Grid& grid, const Turbidity& turbidity);
 
 /// The turbidity at which ineichen() follows the clear intervals of `ghi`. NaN values are passed over, and
 /// months with too few clear intervals borrow from the others, or keep the default.
