@@ -30,24 +30,35 @@ TimeSeries latest_forecasts(std::span<const FiledRun> runs, const TimeSeries& ob
   return series;
 }
 
+struct DaylightSums {
+  double forecast = 0;
+  double observed = 0;
+  std::size_t count = 0;
+};
+
+/// Over the rows with observed daylight whose forecast is possible and above `floor`.
+DaylightSums sum_daylight(const TimeSeries& forecasts, const TimeSeries& observed, RowRange rows,
+                          float floor = -INFINITY) {
+  constexpr float kDaylight = 50;  // W/m²
+  DaylightSums sums;
+  for (std::size_t row = rows.first; row < rows.end; ++row) {
+    const float forecast = forecasts.ghi().values[row];
+    if (const float truth = observed.ghi().truth(row);
+        truth > kDaylight && forecast > floor && is_conceivable(forecast, Dimension::kIrradiance)) {
+      sums.forecast += forecast;
+      sums.observed += truth;
+      ++sums.count;
+    }
+  }
+  return sums;
+}
+
 /// Refuses forecasts that are far too small beside the observations. Forecasts are too smooth for their daily
 /// shape to reveal a wrong unit. But even a poor forecast reaches about half of the observed sum over a few
 /// days, and a thirtieth over one hour.
 void compare_scale(const TimeSeries& forecasts, const TimeSeries& observed,
                    const quality::GhiOrigin& origin) {
-  constexpr float kDaylight = 50;  // W/m²
-  double forecast_sum = 0;
-  double observed_sum = 0;
-  std::size_t count = 0;
-  for (std::size_t row = 0; row < observed.grid.size; ++row) {
-    const float forecast = forecasts.ghi().values[row];
-    if (const float truth = observed.ghi().truth(row);
-        truth > kDaylight && is_conceivable(forecast, Dimension::kIrradiance)) {
-      forecast_sum += forecast;
-      observed_sum += truth;
-      ++count;
-    }
-  }
+  const auto [forecast_sum, observed_sum, count] = sum_daylight(forecasts, observed, {0, observed.grid.size});
   const double least = count >= observed.grid.rows_in(48 * kHour) ? 0.42 : 0.03;
   if (forecast_sum > 0 && forecast_sum < least * observed_sum) {
     quality::refuse_unit(forecast_sum / observed_sum, observed.grid.step, origin);
@@ -56,22 +67,10 @@ void compare_scale(const TimeSeries& forecasts, const TimeSeries& observed,
 
 /// A unit may change from one file of an archive to the next, so each week is compared too.
 void compare_weeks(const TimeSeries& forecasts, const TimeSeries& observed, std::string_view what) {
-  constexpr float kDaylight = 50;  // W/m²
   const Grid& grid = observed.grid;
   for (std::size_t first = 0; first < grid.size; first += grid.rows_in(7 * kDay)) {
     const std::size_t end = std::min(first + grid.rows_in(7 * kDay), grid.size);
-    double forecast_sum = 0;
-    double observed_sum = 0;
-    std::size_t count = 0;
-    for (std::size_t row = first; row < end; ++row) {
-      const float forecast = forecasts.ghi().values[row];
-      if (observed.ghi().truth(row) > kDaylight && forecast > 0 &&
-          is_conceivable(forecast, Dimension::kIrradiance)) {
-        forecast_sum += forecast;
-        observed_sum += observed.ghi().truth(row);
-        ++count;
-      }
-    }
+    const auto [forecast_sum, observed_sum, count] = sum_daylight(forecasts, observed, {first, end}, 0);
     if (count >= grid.rows_in(12 * kHour) && forecast_sum < 0.12 * observed_sum) {
       throw InputError(
           "{}: from {} until {}, {} are {:.2g} times the observations, so they are in another unit; give all "
