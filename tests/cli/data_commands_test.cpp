@@ -1,12 +1,9 @@
 #include <deque>
-#include <mutex>
-#include <thread>
 
-#include <netinet/in.h>
-#include <sys/socket.h>
 #include <nlohmann/json.hpp>
 
 #include "support/program.h"
+#include "support/server.h"
 #include "support/sky.h"
 
 namespace heliocast::testing {
@@ -16,66 +13,6 @@ using Json = nlohmann::json;
 using ::testing::AllOf;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
-
-/// Serves the answers that it was given, one a request, on a free loopback port.
-class Server {
- public:
-  explicit Server(std::deque<std::string> answers) : answers_(std::move(answers)) {
-    sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    socklen_t size = sizeof address;
-    auto* generic = reinterpret_cast<sockaddr*>(&address);
-    if (bind(socket_, generic, size) != 0 || listen(socket_, 1) != 0 ||
-        getsockname(socket_, generic, &size) != 0) {
-      throw std::system_error(errno, std::generic_category(), "loopback server");
-    }
-    url_ = fmt::format("http://127.0.0.1:{}", ntohs(address.sin_port));
-    setenv("no_proxy", "127.0.0.1", 1);
-    thread_ = std::thread([this] { serve(); });
-  }
-  ~Server() {
-    shutdown(socket_, SHUT_RDWR);
-    thread_.join();
-    close(socket_);
-  }
-
-  Result fetch(const std::filesystem::path& output, std::vector<std::string> more) const {
-    more.insert(more.begin(), {"fetch", "--base-url", url_, "--lat", "15.57", "--lon", "-2.5", "-o", output});
-    return run(more);
-  }
-
-  std::vector<std::string> requests() {
-    const std::scoped_lock lock(mutex_);
-    return requests_;
-  }
-
- private:
-  void serve() {
-    for (int client = 0; (client = accept(socket_, nullptr, nullptr)) >= 0; close(client)) {
-      std::string request;
-      for (char letter = 0; !request.ends_with("\r\n\r\n") && read(client, &letter, 1) == 1;) {
-        request += letter;
-      }
-      const std::scoped_lock lock(mutex_);
-      requests_.push_back(request.substr(0, request.find('\r')));
-      if (!answers_.empty()) {
-        send(client, answers_.front().data(), answers_.front().size(), MSG_NOSIGNAL);
-        answers_.pop_front();
-      }
-    }
-  }
-
-  int socket_ = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  std::string url_;
-  std::deque<std::string> answers_;
-  std::vector<std::string> requests_;
-  std::mutex mutex_;
-  std::thread thread_;
-};
-
-std::string answer(int status, const std::string& body) {
-  return fmt::format("HTTP/1.1 {} X\r\nContent-Length: {}\r\nConnection: close\r\n\r\n{}", status,
-                     body.size(), body);
-}
 
 std::string power_day(int year, int month, int day) {
   std::string text = fmt::format(
@@ -188,7 +125,7 @@ TEST(Fetch, RetriesAnErrorSentAsSuccessAndKeepsNoForecast) {
 
 TEST(Fetch, AWrongPeriodCostsNoRequest) {
   const TempDir folder;
-  Server server({});
+  Server server(std::deque<std::string>{});
   EXPECT_THAT(server.fetch(folder / "a.csv", {"--from", "1999-01-01", "--until", "2002-01-01"}).err,
               HasSubstr("starts in 2001"));
   EXPECT_EQ(server.fetch(folder / "a.csv", {"--from", "2020-01-01", "--until", "2020-01-01"}).code, 2);
