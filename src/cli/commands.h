@@ -52,7 +52,7 @@ inline constexpr TrainingCommand kAblate{
 inline constexpr TrainingCommand kTune{"tune",
                                        "Searches for a model's best settings, by Bayesian optimisation"};
 inline constexpr TrainingCommand kFetch{"fetch",
-                                        "Downloads a site's hourly history from NASA POWER or Open-Meteo"};
+                                        "Downloads a site's hourly history, or a weather model's runs"};
 
 void add_training_commands(CLI::App& app);
 model::NetworkLoader gpu_networks();

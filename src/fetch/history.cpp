@@ -2,13 +2,16 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <stdexcept>
 
+#include <spdlog/spdlog.h>
+
 #include "fetch/http.h"
+#include "fetch/open_meteo.h"
+#include "fetch/resume_store.h"
 #include "heliocast/core/error.h"
-#include "heliocast/core/output.h"
 #include "heliocast/core/progress.h"
-#include "heliocast/core/text.h"
 #include "heliocast/io/reader.h"
 
 namespace heliocast::fetch {
@@ -24,10 +27,12 @@ struct Api {
   std::string_view query;  ///< Takes the latitude, the longitude, and the first and the last day.
   bool compact_dates;
   int first_year;
-  std::string_view names;  ///< How the line of column names starts.
+  std::string_view names;     ///< How the line of column names starts.
+  std::size_t variables = 0;  ///< How many the query names, if the service weighs requests by that.
 };
 
-constexpr std::array<Api, 2> kApis{
+// In the order of Service.
+constexpr std::array<Api, 3> kApis{
     {{"NASA POWER", "https://power.larc.nasa.gov", "/api/temporal/hourly/point",
       "parameters=ALLSKY_SFC_SW_DWN,ALLSKY_SFC_SW_DNI,ALLSKY_SFC_SW_DIFF,CLRSKY_SFC_SW_DWN,ALLSKY_KT,"
       "T2M,T2MDEW,T2MWET,RH2M,PS,WS10M&community=RE&latitude={:.4f}&longitude={:.4f}&start={}&end={}"
@@ -37,20 +42,27 @@ constexpr std::array<Api, 2> kApis{
       "latitude={:.4f}&longitude={:.4f}&start_date={}&end_date={}&hourly=shortwave_radiation,"
       "direct_normal_irradiance,diffuse_radiation,temperature_2m,dew_point_2m,relative_humidity_2m,"
       "surface_pressure,wind_speed_10m&format=csv&timezone=GMT",
-      false, 1940, "\ntime,"}}};
+      false, 1940, "\ntime,", 8},
+     // Without the model's name, this host too answers with a reanalysis.
+     {"Open-Meteo", "https://satellite-api.open-meteo.com", "/v1/archive",
+      "latitude={:.4f}&longitude={:.4f}&start_date={}&end_date={}&hourly=shortwave_radiation,"
+      "direct_normal_irradiance,diffuse_radiation&models=satellite_radiation_seamless&format=csv&timezone="
+      "GMT",
+      false, 1983, "\ntime,", 3}}};
+
+/// Open-Meteo chooses a satellite by longitude, and has none west of this.
+constexpr double kWesternmostSatelliteView = -60;
 
 int year_of(sys_days day) { return static_cast<int>(std::chrono::year_month_day{day}.year()); }
 
-std::string url_for(const Api& api, const HistoryRequest& request, sys_days first, sys_days last) {
+std::string url_for(const Api& api, const Request& request, sys_days first, sys_days last) {
   const auto date = [&](sys_days day) {
     std::string text = format_time(day).substr(0, 10);
     std::erase(text, api.compact_dates ? '-' : ' ');
     return text;
   };
-  std::string_view base = request.base_url.empty() ? api.base_url : request.base_url;
-  base = base.substr(0, base.find_last_not_of('/') + 1);
   return fmt::format(
-      "{}{}?{}", base, base.ends_with(api.path) ? "" : api.path,
+      "{}?{}", address_of(api.base_url, request.base_url, api.path),
       fmt::format(fmt::runtime(api.query), request.latitude, request.longitude, date(first), date(last)));
 }
 
@@ -88,26 +100,6 @@ void drop_future_rows(std::string& rows) {
   rows.resize(line);
 }
 
-/// A year's answer, from the folder if an earlier attempt left it there.
-class YearStore {
- public:
-  YearStore(const std::filesystem::path& folder, const std::string& url)
-      : file_(folder.empty() ? folder : folder / (content_hash(url) + ".csv")) {}
-
-  [[nodiscard]] std::optional<std::string> load() const {
-    return exists(file_) ? std::optional(read_bytes(file_, file_size(file_))) : std::nullopt;
-  }
-
-  void save(const std::string& answer) const {
-    if (!file_.empty() && !exists(file_)) {
-      write_output(file_, answer);
-    }
-  }
-
- private:
-  std::filesystem::path file_;
-};
-
 /// POWER's header says `Dates (month/day/year): 01/01/2020 through 12/31/2020`.
 void extend_dates(std::string& text, const std::string& later_header) {
   constexpr std::string_view kThrough = " through 12/31/2020";
@@ -120,17 +112,24 @@ void extend_dates(std::string& text, const std::string& later_header) {
 
 }  // namespace
 
-std::string download_history(const HistoryRequest& request) {
-  const Api& api = kApis.at(static_cast<std::size_t>(request.service));
-  const sys_days first = floor<days>(request.period.from);
-  const sys_days last =
-      std::min(floor<days>(request.period.until - Seconds{1}), floor<days>(std::chrono::system_clock::now()));
-  if (request.period.from >= request.period.until || first > last) {
-    throw InputError("--from must be in the past, and earlier than --until");
+std::string download_history(Service service, const Request& request) {
+  const Api& api = kApis.at(static_cast<std::size_t>(service));
+  const Period period = request.days();
+  const sys_days first = floor<days>(period.from);
+  const sys_days last = floor<days>(period.until - kDay);
+  if (service == Service::kSatellite && request.longitude < kWesternmostSatelliteView) {
+    throw InputError(
+        "--lon: Open-Meteo has no satellite west of {} degrees; use --provider open-meteo or power",
+        kWesternmostSatelliteView);
   }
   if (year_of(first) < api.first_year) {
     throw InputError("--from: {}'s hourly data starts in {}; give a later day", api.format, api.first_year);
   }
+  std::optional<OpenMeteo> open_meteo;
+  if (service != Service::kPower) {
+    open_meteo.emplace(request);
+  }
+  ResumeStore store(request.resume_folder);
   Progress progress(std::string(api.format), year_of(last) - year_of(first) + 1);
   std::string text;
   std::string names;
@@ -138,14 +137,20 @@ std::string download_history(const HistoryRequest& request) {
   for (int year = year_of(first); year <= year_of(last); ++year) {
     const std::chrono::year whole{year};
     const sys_days year_end = std::min(last, sys_days{whole / 12 / 31});
-    const std::string url = url_for(api, request, std::max(first, sys_days{whole / 1 / 1}), year_end);
-    const YearStore store(request.resume_folder, url);
-    const std::optional<std::string> kept = store.load();
-    const std::string answer = kept ? *kept : http_get(url, request.retries);
+    const sys_days year_start = std::max(first, sys_days{whole / 1 / 1});
+    const std::string url = url_for(api, request, year_start, year_end);
+    const std::optional<std::string> kept = store.load(url);
+    const std::string answer =
+        kept         ? *kept
+        : open_meteo ? open_meteo->get(url, request_weight(api.variables, year_end + kDay - year_start))
+                     : http_get(url, request.retries);
     auto [header, rows] = split_answer(api, answer, year_end, has_ghi);
+    if (!has_ghi && service == Service::kSatellite) {
+      spdlog::warn("the satellite's archive has no irradiance of this place in {}", year);
+    }
     if (year < year_of(last)) {
-      store.save(answer);
-    } else if (request.service == Service::kOpenMeteo) {
+      store.save(url, answer);
+    } else if (open_meteo) {
       drop_future_rows(rows);
     }
     if (text.empty()) {
@@ -158,6 +163,11 @@ std::string download_history(const HistoryRequest& request) {
     extend_dates(text, header);
     text += rows;
     progress.advance(1, fmt::format("{}: fetched {}", api.format, year));
+  }
+  if (!has_ghi && service == Service::kSatellite) {
+    throw InputError(
+        "Open-Meteo has no satellite irradiance for that place and period; give a later period, "
+        "or use --provider open-meteo or power");
   }
   if (!has_ghi) {
     throw InputError("{} has no irradiance for that period yet; give an earlier one", api.format);

@@ -7,7 +7,7 @@
 
 namespace heliocast::commands {
 
-enum class OutputKind { kModel, kForecasts, kFeatures, kScores, kReport, kStatus, kDownload };
+enum class OutputKind { kModel, kForecasts, kFeatures, kScores, kReport, kStatus, kDownload, kWeatherRuns };
 
 /// Throws InputError if writing to `path` would lose something: one of `inputs`, or a file of another kind.
 /// So a command replaces its own earlier output, and nothing else.

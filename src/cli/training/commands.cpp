@@ -2,15 +2,14 @@
 
 #include <memory>
 
+#include "cli/training/fetch_command.h"
 #include "heliocast/training_commands/ablate.h"
-#include "heliocast/training_commands/fetch.h"
 #include "heliocast/training_commands/train.h"
 #include "heliocast/training_commands/tune.h"
 
 namespace heliocast::cli {
 namespace {
 
-constexpr int kMaxRetries = 10;
 // The exit code is this plus the signal's number, as shells report it.
 constexpr int kEndedBySignal = 128;
 
@@ -32,40 +31,6 @@ void add_train(CLI::App& app) {
   command.add_option("-o,--output", options->output, "The model file to write")->required();
   command.add_option("--init", options->init,
                      "A model to continue from, with its config, inputs and scalers");
-}
-
-void add_fetch(CLI::App& app) {
-  const auto options = std::make_shared<commands::FetchOptions>();
-  fetch::HistoryRequest& request = options->request;
-  CLI::App& command = add_command(
-      app, kFetch.name, kFetch.description,
-      "heliocast fetch --lat 15.57 --lon 32.47 --from 2010-01-01 --until 2016-01-01 -o omdurman.csv",
-      [options] { commands::fetch(*options); });
-  command.add_option("--lat", request.latitude, "Latitude, in degrees north")
-      ->required()
-      ->check(CLI::Range(-90.0, 90.0));
-  command.add_option("--lon", request.longitude, "Longitude, in degrees east")
-      ->required()
-      ->check(CLI::Range(-180.0, 180.0));
-  const auto add_day = [&](const std::string& name, Time& time, const std::string& help) {
-    const auto parse = [name, &time](const std::string& text) { time = io::parse_time_option(text, name); };
-    command.add_option_function<std::string>(name, parse, help)->type_name("DAY")->required();
-  };
-  add_day("--from", request.period.from, "The first day, in UTC");
-  add_day("--until", request.period.until, "The day after the last");
-  command.add_option("-o,--output", options->output, "The file to write (default: standard output)");
-  const auto choose = [&request](const std::string& name) {
-    request.service = name == "power" ? fetch::Service::kPower : fetch::Service::kOpenMeteo;
-  };
-  command
-      .add_option_function<std::string>("--provider", choose,
-                                        "Open-Meteo is free for non-commercial use only (default: power)")
-      ->transform(CLI::IsMember({"power", "open-meteo"}, CLI::ignore_case));
-  command.add_option("--base-url", request.base_url,
-                     "The scheme and host of a mirror, in place of the provider's");
-  command.add_option("--retries", request.retries, "How often to repeat a request to a busy server")
-      ->capture_default_str()
-      ->check(CLI::Range(0, kMaxRetries));
 }
 
 void add_folder_option(CLI::App& command, std::filesystem::path& folder) {

@@ -22,7 +22,7 @@ using enum OutputKind;
 // In the order of OutputKind.
 constexpr auto kKindNames = std::to_array<std::string_view>(
     {"a model", "a file of forecasts", "a table of features", "a file of scores", "a report", "a status file",
-     "a provider's download"});
+     "a provider's download", "a file of weather-model runs"});
 
 /// What each kind of output starts with.
 constexpr auto kOpenings = std::to_array<std::pair<OutputKind, std::string_view>>({
@@ -40,6 +40,7 @@ constexpr auto kOpenings = std::to_array<std::pair<OutputKind, std::string_view>
     {kStatus, "{\n  \"written\": "},
     {kDownload, "-BEGIN HEADER-"},
     {kDownload, "latitude,longitude,elevation,utc_offset_seconds"},
+    {kWeatherRuns, "issue_time,available_time,period_end,model,"},
 });
 
 std::string first_bytes(const fs::path& path) {
