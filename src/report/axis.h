@@ -27,6 +27,8 @@ struct Axis {
   double high = 1;
   std::vector<Tick> ticks;
   bool grid = true;
+  std::vector<Tick>
+      sections;  ///< A second row of labels under an x axis, such as dates. Each starts at its value.
 
   /// From 0 at `low` to 1 at `high`.
   [[nodiscard]] double share(double value) const { return (value - low) / (high - low); }

@@ -7,13 +7,15 @@
 #include <fmt/format.h>
 
 #include "heliocast/report/table.h"
+#include "report/assets.h"
+#include "report/wrap.h"
 
 namespace heliocast::report {
 namespace {
 
 // A chart is about as wide as a phone, so its text needs little scaling there.
 constexpr double kWidth = 400;
-constexpr double kRight = kWidth - 14;
+constexpr double kRightMargin = 14;
 constexpr double kTop = 24;
 constexpr double kPlotHeight = 200;
 constexpr double kRowHeight = 36;
@@ -22,6 +24,13 @@ constexpr int kShades = 16;
 // The most points in one line: four for each unit of the chart's width.
 constexpr std::size_t kMostPoints = 1600;
 constexpr std::size_t kLongestLabel = 60;
+constexpr double kLineHeight = 17;
+constexpr double kPadding = 16;  // Around a panel.
+// Generous widths of a character, because the reader's font is not known.
+constexpr double kCharacter = 7;
+constexpr double kTitleCharacter = 9.5;
+constexpr double kSwatch = 24;
+constexpr Style kRamp = "ramp c0";
 
 bool finite(Xy point) { return std::isfinite(point.x) && std::isfinite(point.y); }
 
@@ -52,7 +61,37 @@ void for_each_run(std::span<const Xy> points, Visit visit) {
   }
 }
 
+/// A legend's sample of `style`, for a line of text that starts at `at`.
+std::string swatch(Xy at, Style style) {
+  const auto patch = [&](Style classes, double from, double opacity) {
+    return fmt::format(R"(<path class="box {}" fill-opacity="{}" d="M{} {}h{}v-10H{}z"/>)", classes, opacity,
+                       at.x + from, at.y + 1, kSwatch - from, at.x + from);
+  };
+  if (style == kRamp) {
+    return patch("c0", 0, 0.15) + patch("c0", kSwatch / 3, 0.5) + patch("c0", 2 * kSwatch / 3, 1);
+  }
+  return style.ends_with("band")
+             ? patch(style, 0, 1)
+             : fmt::format(R"(<path class="line {}" d="M{} {}h{}"/>)", style, at.x, at.y - 4, kSwatch);
+}
+
 }  // namespace
+
+std::string svg_file(Style kind, std::span<const Panel> panels) {
+  std::string body;
+  double width = 0;
+  double height = kPadding;
+  for (const Panel& panel : panels) {
+    body += fmt::format("<g transform=\"translate({} {})\" role=\"img\" aria-label=\"{}\">{}</g>\n", kPadding,
+                        height, well_formed(html_text(panel.title)), well_formed(panel.elements));
+    width = std::max(width, panel.width);
+    height += panel.height + kPadding;
+  }
+  return fmt::format(
+      R"(<svg xmlns="http://www.w3.org/2000/svg" class="{0}" width="{1}" height="{2}" viewBox="0 0 {1} {2}">)"
+      "\n<style>\n{3}</style>\n<rect width=\"{1}\" height=\"{2}\" fill=\"#fff\"/>\n{4}</svg>\n",
+      kind, width + 2 * kPadding, height, asset("standalone.css"), body);
+}
 
 Style series_style(std::size_t index) {
   static constexpr std::array<Style, 8> kStyles{"c0", "c1", "c2", "c3", "c4", "c5", "c6", "c7"};
@@ -64,15 +103,27 @@ Chart::Chart(Axis x, Axis y) : x_(std::move(x)), y_(std::move(y)), left_(42), bo
 Chart::Chart(Axis x, std::size_t count)
     : x_(std::move(x)), y_(row_axis(count)), left_(16), bottom_(kTop + kRowHeight * count) {}
 
+Chart Chart::wide(Axis x, Axis y) {
+  Chart chart(std::move(x), std::move(y));
+  chart.wide_ = true;
+  return chart;
+}
+
+double Chart::right() const { return (wide_ ? 2 * kWidth : kWidth) - kRightMargin; }
+
+double Chart::height() const {
+  return bottom_ + kFoot + (x_.ticks.empty() || x_.sections.empty() ? 0 : kLineHeight);
+}
+
 Xy Chart::place(Xy point) const {
   const auto near = [](double share) { return std::clamp(share, -0.02, 1.02); };
-  return {std::lerp(left_, kRight, near(x_.share(point.x))),
+  return {std::lerp(left_, right(), near(x_.share(point.x))),
           std::lerp(bottom_, kTop, near(y_.share(point.y)))};
 }
 
 std::string Chart::path_through(std::span<const Xy> points) const {
   std::string path;
-  for (std::size_t index = 0; index < points.size(); index += points.size() / kMostPoints + 1) {
+  for (std::size_t index = 0; index < points.size(); index += wide_ ? 1 : points.size() / kMostPoints + 1) {
     const Xy at = place(points[index]);
     path += fmt::format("{:.1f} {:.1f} ", at.x, at.y);
   }
@@ -124,7 +175,7 @@ void Chart::heat(std::span<const double> shades, std::size_t side) {
     }
   }
   marks_ += fmt::format(R"svg(<g class="heat c0" transform="translate({} {}) scale({:.4f} {:.4f})">)svg",
-                        left_, bottom_, (kRight - left_) / side, (kTop - bottom_) / side);
+                        left_, bottom_, (right() - left_) / side, (kTop - bottom_) / side);
   for (int shade = 1; shade <= kShades; ++shade) {
     marks_ += fmt::format(R"(<path opacity="{:.2f}" d="{}"/>)", 1.0 * shade / kShades, paths[shade]);
   }
@@ -146,11 +197,11 @@ void Chart::vertical(double x, Style style) { line({{{x, y_.low}, {x, y_.high}}}
 void Chart::horizontal(double y, Style style) { line({{{x_.low, y}, {x_.high, y}}}, style); }
 
 void Chart::legend(Style style, std::string_view text) {
-  legend_ += fmt::format(R"(<li><i class="{}"></i>{}</li>)", style, html_text(text));
+  legend_.push_back({std::string(style), std::string(text)});
 }
 
 void Chart::shade_legend(std::string_view lightest, std::string_view darkest) {
-  legend_ += fmt::format(R"(<li>{}<i class="ramp c0"></i>{}</li>)", html_text(lightest), html_text(darkest));
+  legend_.push_back({std::string(kRamp), std::string(darkest), std::string(lightest)});
 }
 
 std::string Chart::axes() const {
@@ -161,23 +212,70 @@ std::string Chart::axes() const {
     grid += x_.grid ? fmt::format("M{:.1f} {}V{}", x, kTop, bottom_) : "";
     texts += text_at({x, bottom_ + 16}, "middle", tick.label);
   }
+  for (const Axis::Tick& section : x_.sections) {
+    const double x = place({section.value, y_.low}).x;
+    const double y = height() - kFoot + 16;
+    // The line breaks where it would cross a tick's label.
+    grid += fmt::format("M{:.1f} {}V{}M{:.1f} {}v14", x, kTop, bottom_, x, y - 11);
+    const double last = right() + kRightMargin + kPadding - kCharacter * columns_of(section.label);
+    texts += x <= last ? text_at({x + 4, y}, "label", section.label) : "";
+  }
   for (const Axis::Tick& tick : y_.ticks) {
     const double y = place({x_.low, tick.value}).y;
-    grid += y_.grid ? fmt::format("M{} {:.1f}H{}", left_, y, kRight) : "";
+    grid += y_.grid ? fmt::format("M{} {:.1f}H{}", left_, y, right()) : "";
     texts += text_at({left_ - 6, y + 4}, "end", tick.label);
   }
-  return fmt::format(R"(<path class="grid" d="{}M{} {}H{}"/>)", grid, left_, bottom_, kRight) + texts +
-         text_at({(left_ + kRight) / 2, bottom_ + 34}, "middle", x_.title) +
+  return fmt::format(R"(<path class="grid" d="{}M{} {}H{}"/>)", grid, left_, bottom_, right()) + texts +
+         text_at({(left_ + right()) / 2, height() - 6}, "middle", x_.title) +
          text_at({0, 11}, "start", y_.title);
 }
 
 std::string Chart::figure(std::string_view title, std::string_view caption) const {
   const double top = y_.title.empty() ? kTop - 4 : 0;
+  std::string legend;
+  for (const Key& key : legend_) {
+    legend += fmt::format(R"(<li>{}<i class="{}"></i>{}</li>)", html_text(key.before), key.style,
+                          html_text(key.text));
+  }
   return fmt::format(
       R"(<figure><h3>{0}</h3><svg viewBox="0 {1} {2} {3}" role="img" aria-label="{0}">{4}{5}{6}</svg>)"
       "<ul class=\"legend\">{7}</ul><figcaption>{8}</figcaption></figure>\n",
-      html_text(title), top, kWidth, bottom_ + kFoot - top, axes(), marks_, labels_, legend_,
+      html_text(title), top, right() + kRightMargin, height() - top, axes(), marks_, labels_, legend,
       html_text(caption));
+}
+
+Panel Chart::panel(std::string_view title, std::span<const std::string> caption) const {
+  const double width = right() + kRightMargin;
+  std::string elements;
+  Xy at{0, 0};
+  const auto write = [&](std::string_view text, Style style, double character) {
+    for (const std::string& line : wrapped(text, width / character)) {
+      at.y += kLineHeight;
+      elements += text_at({0, at.y}, style, line);
+    }
+  };
+  write(title, "title", kTitleCharacter);
+  at.y += 10;
+  elements +=
+      fmt::format(R"svg(<g transform="translate(0 {})">{}{}{}</g>)svg", at.y, axes(), marks_, labels_);
+  at.y += height() + kLineHeight;
+  for (const Key& key : legend_) {
+    const std::string text = shortened(key.text);
+    const double before = key.before.empty() ? 0 : kCharacter * columns_of(key.before) + 6;
+    const double length = before + kSwatch + 6 + kCharacter * columns_of(text);
+    if (at.x > 0 && at.x + length > width) {
+      at = {0, at.y + kLineHeight};
+    }
+    elements += (key.before.empty() ? "" : text_at(at, "label", key.before)) +
+                swatch({at.x + before, at.y}, key.style) +
+                text_at({at.x + before + kSwatch + 6, at.y}, "label", text);
+    at.x += length + kPadding;
+  }
+  at.y += 5;
+  for (const std::string& paragraph : caption) {
+    write(paragraph, "start", kCharacter);
+  }
+  return {std::string(title), elements, width, at.y + 4};
 }
 
 }  // namespace heliocast::report

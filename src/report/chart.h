@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "report/axis.h"
 
@@ -13,11 +14,22 @@ struct Xy {
   double y;
 };
 
-/// Classes of assets/report.css: a colour, and perhaps `dashed` or `thin`. Never users' text.
+/// Classes of both style sheets in assets/: a colour, and perhaps `dashed` or `thin`. Never users' text.
 using Style = std::string_view;
 
 /// The colours that tell series apart. They repeat after eight.
 Style series_style(std::size_t index);
+
+/// A chart with its title, legend and caption, all in SVG.
+struct Panel {
+  std::string title;
+  std::string elements;
+  double width;
+  double height;
+};
+
+/// A standalone file of `panels` from the top down. `kind` is the class of its root.
+std::string svg_file(Style kind, std::span<const Panel> panels);
 
 /// One SVG chart. Marks take the axes' units, and points that are not finite are left out. All other strings
 /// are plain text.
@@ -26,6 +38,8 @@ class Chart {
   Chart(Axis x, Axis y);
   /// A chart of `count` labelled rows.
   Chart(Axis x, std::size_t count);
+  /// A chart for a file of its own: twice as wide, and with every point of its lines.
+  static Chart wide(Axis x, Axis y);
 
   /// A gap in the points breaks the line.
   void line(std::span<const Xy> points, Style style);
@@ -46,19 +60,31 @@ class Chart {
 
   /// The chart as a `<figure>`.
   [[nodiscard]] std::string figure(std::string_view title, std::string_view caption) const;
+  /// The chart for svg_file(). Each paragraph of the caption starts a line.
+  [[nodiscard]] Panel panel(std::string_view title, std::span<const std::string> caption) const;
 
  private:
+  /// An entry of the legend.
+  struct Key {
+    std::string style;
+    std::string text;
+    std::string before;  ///< Only a ramp has text on its left.
+  };
+
+  [[nodiscard]] double right() const;
+  [[nodiscard]] double height() const;
   [[nodiscard]] Xy place(Xy point) const;
   [[nodiscard]] std::string path_through(std::span<const Xy> points) const;
   [[nodiscard]] std::string axes() const;
 
   Axis x_;
   Axis y_;
+  bool wide_ = false;
   double left_;  ///< The plot's edges, in the SVG's units.
   double bottom_;
   std::string marks_;
   std::string labels_;  ///< Drawn over the marks.
-  std::string legend_;
+  std::vector<Key> legend_;
 };
 
 }  // namespace heliocast::report

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <set>
 
 #include <fmt/format.h>
 
 #include "heliocast/report/summary.h"
+#include "report/assets.h"
 #include "report/figures.h"
 
 namespace heliocast::report {
@@ -84,9 +84,6 @@ std::string diagnostic_sections(std::span<const ForecastBlock> sites) {
 }
 
 std::string page(std::string_view title, const std::string& body, const Exhibits& exhibits) {
-  static const std::map<std::string_view, std::string_view> kAssets{
-#include "report_assets.inc"
-  };
   std::string facts;
   for (const auto& [name, value] : exhibits.facts) {
     facts += element("dt", name) + element("dd", value);
@@ -95,8 +92,8 @@ std::string page(std::string_view title, const std::string& body, const Exhibits
       diagnostic_sections(exhibits.sites) +
       section("Attention", "", figures(attention_figure(exhibits.attention, exhibits.attention_of))) +
       section("Sources", "", wrap("dl", "facts", facts));
-  return fmt::format(fmt::runtime(kAssets.at("page.html")), fmt::arg("title", html_text(title)),
-                     fmt::arg("style", kAssets.at("report.css")), fmt::arg("body", body + closing));
+  return fmt::format(fmt::runtime(asset("page.html")), fmt::arg("title", html_text(title)),
+                     fmt::arg("style", asset("report.css")), fmt::arg("body", body + closing));
 }
 
 /// The part of `all` that is about these sites.
