@@ -4,7 +4,6 @@ Point scores are computed here from `forecast --all`, on the same rows for every
 """
 
 import argparse
-import io
 import json
 import tempfile
 from pathlib import Path
@@ -14,38 +13,27 @@ import pandas as pd
 
 from measure import heliocast, print_header, print_row, settings
 from peers import trees, weather
+from scoring import LEADS, coverage, forecast_table, rmse
 
-LEADS = (1, 3, 6, 24)
 # Train until, test from, test until. The defaults were chosen on the development periods alone.
 PERIODS = {"thar": ("2006-01-01", "2010-01-01", "2015-01-01"), "mumbai": ("2024-11-01", "2024-11-01", "2026-01-01")}
 DEVELOPMENT = {"thar": ("2004-01-01", "2004-01-01", "2006-01-01"), "mumbai": ("2023-11-01", "2023-11-01", "2024-11-01")}
-
-
-def rmse(errors: pd.Series) -> float:
-    return float(np.sqrt((errors**2).mean()))
-
-
-def forecasts(model: Path, *data: object) -> pd.DataFrame:
-    table = pd.read_csv(io.StringIO(heliocast("forecast", model, *data, "--all").output))
-    table = table[table["lead"].isin(LEADS)]
-    return table.assign(**{name: pd.to_datetime(table[name]) for name in ("period_start", "period_end")})
 
 
 def hourly(site: weather.HourlySite, period: tuple[str, str, str], model: Path) -> list[tuple[float, int, float]]:
     """For each lead: the ratio to the peer's RMSE, the rows, and the band's coverage."""
     data, test = [*site.files, *site.options], ["--from", period[1], "--until", period[2]]
     training = heliocast("train", *data, "--until", period[0], "-o", model)
-    ours = forecasts(model, *data, *test)
+    ours = forecast_table(model, *data, *test)
     scores = json.loads(heliocast("evaluate", model, *data, *test, "--json").output)
-    observed = site.read()
-    sky = weather.sun(site.location, observed.index)
+    observed = trees.with_sun(site.read(), site.location)
     results = []
     for lead in LEADS:
-        peer = trees.forecast(observed, sky, lead, pd.Timestamp(period[0], tz="UTC"))
+        peer = trees.forecast(observed, observed.index < period[0], lead)
         rows = ours[ours["lead"] == lead].set_index("period_start").assign(peer=peer, truth=observed["ghi"])
-        rows = rows[sky["zenith"].reindex(rows.index) < 85].dropna()
+        rows = rows[observed["zenith"].reindex(rows.index) < 85].dropna()
         error, theirs = rmse(rows["ghi"] - rows["truth"]), rmse(rows["peer"] - rows["truth"])
-        covered = float(rows["truth"].between(rows["p10"], rows["p90"]).mean())
+        covered = coverage(rows)
         day = {s["model"]: s["rmse"] for s in scores["scores"] if s["lead"] == lead and s["rows"] == "day"}
         crps = {s["model"]: s["crps"] for s in scores["quantile_scores"] if s["lead"] == lead}
         figures = [f"{value:.1f}" for value in (day["cliper"], theirs, day["network"], day["trees"])]
@@ -70,7 +58,7 @@ def surfrad_errors(folder: Path, model: Path, *training: object) -> pd.DataFrame
     As in the benchmark, rows with no supplied clear sky are not scored.
     """
     heliocast("train", *training, "-c", "surfrad", "--until", "2024-01-01", "-o", model)
-    ours = forecasts(model, "--sites", folder / "sites.csv", "--from", "2023-12-31")
+    ours = forecast_table(model, "--sites", folder / "sites.csv", "--from", "2023-12-31")
     stations = pd.read_csv(folder / "sites.csv")
     files = [pd.read_csv(folder / row.file).assign(site=row.site) for row in stations.itertuples()]
     truth = pd.concat(files).assign(period_end=lambda table: pd.to_datetime(table["timestamp"], utc=True))

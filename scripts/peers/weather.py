@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TextIO
 
 import numpy as np
 import pandas as pd
@@ -33,6 +34,19 @@ def hourly_sites(data: Path) -> list[HourlySite]:
         HourlySite("thar", THAR, sorted((data / "thar").glob("*.csv")), []),
         HourlySite("mumbai", MUMBAI, [data / "mumbai/power_hourly.csv"], mumbai),
     ]
+
+
+def read_table(source: Path | TextIO) -> pd.DataFrame:
+    """A table with heliocast's names for its times."""
+    table = pd.read_csv(source)
+    times = table.columns.intersection(["issue_time", "period_start", "period_end"])
+    return table.assign(**{name: pd.to_datetime(table[name], utc=True) for name in times})
+
+
+def read_hours(file: Path) -> pd.DataFrame:
+    """Such a table of hourly readings, indexed by each hour's start, with a row for every hour."""
+    table = read_table(file)
+    return table.set_index(table.pop("period_end").rename("period_start") - HOUR).asfreq(HOUR)
 
 
 def read_nsrdb(file: Path) -> pd.DataFrame:

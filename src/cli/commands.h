@@ -5,7 +5,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "heliocast/model/command_options.h"
+#include "heliocast/commands/scoring.h"
 #include "heliocast/model/networks/network.h"
 
 namespace heliocast::cli {
@@ -27,6 +27,12 @@ void add_zone_option(CLI::App& command, const std::string& name, std::optional<s
                      const std::string& help);
 /// DATA, `--sites`, and the options that say how to read them.
 void add_data_options(CLI::App& command, io::DataOptions& options);
+/// `--weather`, and the options that say how to read it.
+void add_weather_options(CLI::App& command, io::DataOptions& options);
+/// `--daily`, `--day` and `--local`.
+void add_schedule_options(CLI::App& command, Schedule& schedule);
+/// `--format`, `--json` and `--fail-under`.
+void add_score_options(CLI::App& command, commands::ScoreOptions& options);
 /// `-c`, `--set` and its shorthands.
 void add_config_options(CLI::App& command, model::ConfigOptions& options);
 /// `--device`. `on_gpu` is called if it is `cuda`.
@@ -51,6 +57,8 @@ inline constexpr TrainingCommand kAblate{
     "ablate", "Trains variants of a model with several seeds, and says which differ"};
 inline constexpr TrainingCommand kTune{"tune",
                                        "Searches for a model's best settings, by Bayesian optimisation"};
+inline constexpr TrainingCommand kBacktest{
+    "backtest", "Retrains at intervals on what was known then, and scores the forecasts in between"};
 inline constexpr TrainingCommand kFetch{"fetch",
                                         "Downloads a site's hourly history, or a weather model's runs"};
 

@@ -26,23 +26,10 @@ void fail_unless(bool passed) {
   }
 }
 
-void add_score_options(CLI::App& command, commands::ScoreOptions& options) {
-  auto* format =
-      command
-          .add_option("--format", options.format,
-                      "How to write the scores (default: by the ending of -o, or text)")
-          ->transform(CLI::IsMember({"text", "json", "csv", "markdown", "latex"}, CLI::ignore_case));
-  command.add_flag_callback(
-             "--json", [&options] { options.format = "json"; }, "Short for --format json")
-      ->excludes(format);
+void add_score_outputs(CLI::App& command, commands::ScoreOptions& options) {
+  add_score_options(command, options);
   command.add_option("-o,--output", options.output, "A file for the scores (default: standard output)");
   command.add_option("--report", options.report, "Also write an HTML report with charts to this file");
-  command
-      .add_option_function<std::string>(
-          "--fail-under",
-          [&options](const std::string& text) { options.least_skill = commands::parse_least_skill(text); },
-          "Exit with 1 if the daytime skill over CLIPER is lower, such as skill=0.05 or skill=5%")
-      ->type_name("skill=X");
 }
 
 void add_inspect(CLI::App& app) {
@@ -52,6 +39,7 @@ void add_inspect(CLI::App& app) {
                   "heliocast inspect logger.csv --lat 40.05 --lon -88.37 --tz America/Chicago",
                   [options] { commands::inspect(*options); });
   add_data_options(command, options->data);
+  add_weather_options(command, options->data);
   command.add_flag("--json", options->json, "Print JSON");
 }
 
@@ -75,6 +63,8 @@ void add_forecast(CLI::App& app) {
                                   });
   command.add_option("MODEL", options->model, "A file from `heliocast train`")->required();
   add_data_options(command, options->data);
+  add_weather_options(command, options->data);
+  add_schedule_options(command, options->data.schedule);
   add_gpu_option(command, [options] { options->networks = gpu_networks(); });
   CLI::Option* all =
       command.add_flag("--all", options->all, "Forecast from every window that has enough history");
@@ -84,8 +74,10 @@ void add_forecast(CLI::App& app) {
   command.add_option("-o,--output", options->output, "The file to write (default: standard output)");
   command
       .add_option("--format", options->format,
-                  "How to write the forecasts (default: by the ending of -o, or csv)")
-      ->transform(CLI::IsMember({"csv", "json"}, CLI::ignore_case));
+                  "How to write the forecasts (default: by the ending of -o; else a chart on a terminal, and "
+                  "csv elsewhere)")
+      ->transform(CLI::IsMember({"csv", "json", "svg", "chart"}, CLI::ignore_case));
+  command.add_flag("--totals", options->totals, "Write a row for each whole local day, in kWh/m²");
   command.add_option("--status", options->status, "A JSON file for each site's source, data age and problem");
 }
 
@@ -96,6 +88,7 @@ void add_explain(CLI::App& app) {
                   "heliocast explain site.model 2024.csv", [options] { commands::explain(*options); });
   command.add_option("MODEL", options->model, "A file from `heliocast train`")->required();
   add_data_options(command, options->data);
+  add_weather_options(command, options->data);
   add_issue_option(command, options->issue,
                    "Show the attention map of the window that ends then, not the mean");
   command.add_flag("--json", options->json, "Write JSON");
@@ -109,7 +102,9 @@ void add_evaluate(CLI::App& app) {
                   [options] { fail_unless(commands::evaluate(*options)); });
   command.add_option("MODEL", options->model, "A file from train or ablate")->required();
   add_data_options(command, options->data);
-  add_score_options(command, options->scores);
+  add_weather_options(command, options->data);
+  add_schedule_options(command, options->data.schedule);
+  add_score_outputs(command, options->scores);
   command
       .add_option("--beats", options->rival,
                   "Exit with 1 unless MODEL has a lower daytime RMSE than this model, on the same rows")
@@ -124,6 +119,8 @@ void add_verify(CLI::App& app) {
                   "heliocast verify 2023.csv 2024.csv --forecast archive/*.csv --fail-under skill=5%",
                   [options] { fail_unless(commands::verify_forecasts(*options)); });
   add_data_options(command, options->data);
+  add_weather_options(command, options->data);
+  add_schedule_options(command, options->data.schedule);
   command.get_option("--step")->description(
       "The length of the scored intervals (default: the forecasts' own)");
   command.add_option("--forecast", options->forecast_files, "Files of forecasts")->required();
@@ -137,7 +134,7 @@ void add_verify(CLI::App& app) {
   add_quantity_option(
       command, "--forecast-column", "HEADER", options->stated.headers,
       "Which of their columns holds ghi, time, issue_time, lead, site, or a quantile such as p10");
-  add_score_options(command, options->scores);
+  add_score_outputs(command, options->scores);
 }
 
 }  // namespace

@@ -100,7 +100,9 @@ void add_data_options(CLI::App& command, io::DataOptions& options) {
   auto* files =
       command.add_option("DATA", options.files, "Files of one site, in any order; - is standard input");
   command.option_defaults()->group("Reading");
-  command.add_option("--sites", options.site_list, "A CSV list: site,file,lat,lon,elevation,tz,label")
+  command
+      .add_option("--sites", options.site_list,
+                  "A CSV list: site,file,lat,lon,elevation,tz,label,weather,local")
       ->excludes(files);
   add_site_options(command, options.stated);
   command.add_option_function<std::string>(
@@ -110,6 +112,78 @@ void add_data_options(CLI::App& command, io::DataOptions& options) {
   add_time_option(command, "--until", options.period.until, "Its end, which is left out");
   command.add_flag("--trust-clock", options.trust_clock,
                    "Accept a clock that disagrees with the sun (a shaded site)");
+  command.option_defaults()->group("OPTIONS");
+}
+
+void add_score_options(CLI::App& command, commands::ScoreOptions& options) {
+  auto* format =
+      command
+          .add_option("--format", options.format,
+                      "How to write the scores (default: by the ending of -o, or text)")
+          ->transform(CLI::IsMember({"text", "json", "csv", "markdown", "latex"}, CLI::ignore_case));
+  command.add_flag_callback(
+             "--json", [&options] { options.format = "json"; }, "Short for --format json")
+      ->excludes(format);
+  command
+      .add_option_function<std::string>(
+          "--fail-under",
+          [&options](const std::string& text) { options.least_skill = commands::parse_least_skill(text); },
+          "Exit with 1 if the daytime skill over CLIPER is lower, such as skill=0.05 or skill=5%")
+      ->type_name("skill=X");
+}
+
+void add_weather_options(CLI::App& command, io::DataOptions& options) {
+  io::WeatherSettings& stated = options.weather_stated;
+  command.option_defaults()->group("Weather runs");
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--weather",
+          [&options](const std::vector<std::string>& words) {
+            options.weather.push_back(io::weather_files(words));
+          },
+          "A weather model's runs for the site; repeat it with names for several models")
+      ->type_name("[NAME=]FILE")
+      ->trigger_on_parse();
+  const auto set_delay = [&stated](const std::string& text) {
+    stated.delay = text == "0" ? Seconds{0} : parse_duration(text);
+    if (stated.delay > 7 * kDay) {
+      throw InputError("--weather-delay {}: give at most 7d", text);
+    }
+  };
+  command
+      .add_option_function<std::string>(
+          "--weather-delay", set_delay,
+          "How long after its start a run arrives, unless its file says (default: 6h)")
+      ->type_name("DURATION");
+  add_zone_option(command, "--weather-tz", stated.table.zone, "As --tz, for those files (default: UTC)");
+  command.add_option_function<std::string>(
+      "--weather-label", [&stated](const std::string& text) { stated.table.label = parse_label(text); },
+      "As --label, for those files (default: end, unless the sun shows another)");
+  add_quantity_option(command, "--weather-column", "HEADER", stated.table.headers,
+                      "Which of their columns holds a quantity, time, issue_time, lead, available_time, "
+                      "member, model or site");
+  add_quantity_option(command, "--weather-unit", "UNIT", stated.table.units,
+                      "A column's unit, such as ghi=J/m2");
+  command.option_defaults()->group("OPTIONS");
+}
+
+void add_schedule_options(CLI::App& command, Schedule& schedule) {
+  constexpr int kLastDay = 100;
+  command.option_defaults()->group("Choosing forecasts");
+  command
+      .add_option_function<std::string>(
+          "--daily", [&schedule](const std::string& text) { schedule.daily = parse_time_of_day(trim(text)); },
+          "Only the forecasts issued at this time of day")
+      ->type_name("HH:MM");
+  command
+      .add_option("--day", schedule.day,
+                  "Only the intervals of the Nth calendar day after the issue; 1 is tomorrow")
+      ->check(CLI::Range(0, kLastDay));
+  command
+      .add_option_function<std::string>(
+          "--local", [&schedule](const std::string& text) { schedule.clock = io::local_clock(text); },
+          "The zone of those two, of daily totals, and of the times written (default: UTC)")
+      ->type_name("ZONE");
   command.option_defaults()->group("OPTIONS");
 }
 

@@ -11,10 +11,9 @@ namespace heliocast::commands {
 namespace {
 
 /// The rival's forecasts, for the issues and leads of `block`. NaN where it gave none.
-ForecastSet rival_forecasts(model::EveryWindow& windows, const Grid& series, const ForecastBlock& block) {
-  const std::size_t offset = series.rows_before(block.grid.start);
+ForecastSet rival_forecasts(model::EveryWindow& windows, const ForecastBlock& block) {
   const ForecastBlock rival =
-      windows.block({offset + block.issues.front(), offset + block.issues.back() + 1});
+      windows.block({block.grid.time(block.issues.front() + 1), block.grid.time(block.issues.back() + 2)});
   const ForecastSet& from = rival.forecasts[0];
   ForecastSet set{std::string(kRivalName), block.forecasts[0].leads};
   set.values.assign(block.issues.size() * set.leads, kMissing);
@@ -50,41 +49,33 @@ class Rival {
   model::Predictor predictor_;
 };
 
-/// The model's read options, extended to the columns that the rival reads past the issue time.
-io::ReadOptions read_options(const model::Config& config, const std::optional<Rival>& rival) {
-  io::ReadOptions how = config.read_options();
-  for (const std::string& column :
-       rival ? rival->config().features.known_columns : std::vector<std::string>{}) {
-    if (std::ranges::count(how.extra_columns, column) == 0) {
-      how.extra_columns.push_back(column);
-    }
+/// The model's read options, extended to what the rival reads.
+io::ReadOptions read_options(const model::Model& model, const std::optional<Rival>& rival) {
+  io::ReadOptions how = model.read_options();
+  const io::ReadOptions other = rival ? rival->predictor().model().read_options() : how;
+  for (const auto list : {&io::ReadOptions::extra_columns, &io::ReadOptions::observed_columns,
+                          &io::ReadOptions::weather_names}) {
+    std::ranges::copy_if(other.*list, std::back_inserter(how.*list),
+                         [&](const std::string& name) { return std::ranges::count(how.*list, name) == 0; });
   }
   return how;
 }
 
-void note_assumed_place(ScoreSheet& sheet, const io::Reading& reading) {
-  if (const Site& site = reading.series.site; reading.summary.place_is_assumed) {
-    sheet.note(fmt::format(
-        "{}: taken to be where the model was trained, at latitude {:g} and longitude {:g}, {:g} m up.",
-        site.name, site.latitude, site.longitude, site.elevation));
-  }
-}
-
 void score_site(ScoreSheet& sheet, const model::Predictor& predictor, const std::optional<Rival>& rival,
-                const TimeSeries& series, Period period) {
+                const TimeSeries& series, Period period, const Schedule& schedule) {
   const model::Config& config = predictor.model().config;
-  SiteScoring scoring(series, period, config.leads, config.levels, sheet.has_report());
+  SiteScoring scoring(series, period, config.leads, config.levels, sheet.has_report(), schedule);
   std::optional<model::EveryWindow> rival_windows;
   if (rival) {
-    rival_windows.emplace(rival->predictor(), series, period);
+    rival_windows.emplace(rival->predictor(), series, period, schedule);
   }
-  sheet.note_inputs("model",
-                    model::EveryWindow(predictor, series, period, true).stream([&](ForecastBlock block) {
-                      if (rival) {
-                        block.forecasts.push_back(rival_forecasts(*rival_windows, series.grid, block));
-                      }
-                      return scoring.take(std::move(block));
-                    }));
+  sheet.note_inputs(
+      "model", model::EveryWindow(predictor, series, period, schedule, true).stream([&](ForecastBlock block) {
+        if (rival) {
+          block.forecasts.push_back(rival_forecasts(*rival_windows, block));
+        }
+        return scoring.take(std::move(block));
+      }));
   sheet.add(scoring, predictor.sites().trained_periods(series));
   if (!rival) {
     return;
@@ -107,18 +98,23 @@ bool evaluate(const EvaluateOptions& options) {
     rival.emplace(options, model.config);
   }
   const std::vector<io::SiteFiles> sites = model::sources_for(model, options.data);
-  ScoreSheet sheet(options.scores, io::input_paths(options.data, sites, {options.model, options.rival}));
+  ScoreSheet sheet(options.scores, options.data.schedule,
+                   io::input_paths(options.data, sites, {options.model, options.rival}));
   if (rival && rival->config().leads != model.config.leads) {
     sheet.warn(
         fmt::format("The model has {} leads and the other has {}, so only those that both have are scored.",
                     model.config.leads, rival->config().leads));
   }
+  sheet.note_horizon(options.data.schedule, model.config.step * model.config.leads);
   const Period period = options.data.period;
-  const std::vector<io::Reading> readings =
-      io::read_sites(options.data, sites, read_options(model.config, rival));
-  for (const io::Reading& site : readings) {
-    note_assumed_place(sheet, site);
-    score_site(sheet, predictor, rival, site.series, period);
+  const std::vector<io::Reading> readings = io::read_sites(options.data, sites, read_options(model, rival));
+  if (model.layout.weather.empty() &&
+      std::ranges::any_of(readings, [](const io::Reading& site) { return !site.weather.empty(); })) {
+    sheet.warn("The model was trained without weather runs, so they serve only as a reference here.");
+  }
+  for (std::size_t site = 0; site < sites.size(); ++site) {
+    sheet.note_reading(readings[site]);
+    score_site(sheet, predictor, rival, readings[site].series, period, options.data.schedule_at(sites[site]));
   }
   report::Exhibits exhibits{.attention_of = "model", .facts = {{"Model", options.model.filename()}}};
   if (rival) {

@@ -48,6 +48,13 @@ void describe_inputs(Explanation& out, const model::Model& model) {
        names(layout.history));
   line("For the target interval", names(layout.ahead));
   line("At the issue time", names(layout.context));
+  out.json["inputs"]["weather"] = Json::object();
+  for (const dataset::WeatherInputs& inputs : layout.weather) {
+    std::vector<std::string> variables = names(inputs.variables);
+    variables.insert(variables.begin(), inputs.has_ghi ? 1 : 0, std::string(quantity::kGhi));
+    out.json["inputs"]["weather"][inputs.name] = variables;
+    line(fmt::format("From the runs of '{}'", inputs.name), variables);
+  }
 }
 
 void describe_layers(Explanation& out, const model::Model& model, const model::Predictor& predictor) {
@@ -127,7 +134,7 @@ void describe_behaviour(Explanation& out, const ExplainOptions& options, const m
   if (sites.size() > 1) {
     throw InputError("{}: explain takes one site; name its files", options.data.site_list.string());
   }
-  const TimeSeries series = io::read_sites(options.data, sites, model.config.read_options())[0].series;
+  const TimeSeries series = io::read_sites(options.data, sites, model.read_options())[0].series;
   const Period period = options.data.period;
   describe_importance(
       out, model::permutation_importance(*model::blend_of(predictor),

@@ -81,11 +81,12 @@ void write_site(Output& output, const dataset::Frame& frame, const std::vector<s
 
 void write_features(const FeaturesOptions& options) {
   const model::Config config = model::resolve_config(options.config, options.data);
-  const std::vector<io::SiteFiles> sites = io::sources(options.data);
+  std::vector<io::SiteFiles> sites = io::sources(options.data);
   check_output(options.output, OutputKind::kFeatures,
                io::input_paths(options.data, sites, {options.config.name}));
   output_format(options.output, {"csv"});
   Output output(options.output);
+  std::ranges::for_each(sites, [](io::SiteFiles& site) { site.weather.clear(); });  // The table has no runs.
   std::vector<io::Reading> readings = io::read_sites(options.data, sites, config.read_options());
   const auto is_empty = [&](const io::Reading& site) {
     return site.series.grid.rows_before(options.data.period.from) ==

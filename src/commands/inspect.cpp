@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "commands/output/inspect_report.h"
+#include "commands/output/run_facts.h"
 #include "heliocast/core/error.h"
 #include "heliocast/core/json.h"
 #include "heliocast/core/output.h"
@@ -78,15 +79,24 @@ Json reading_json(const io::Reading& reading) {
             {"longest", gaps.count > 0 ? period_json(gaps.longest) : Json()}}},
           {"clock_offset", offset_json(summary.offset)},
           {"last_usable", last ? period_json(*last) : Json()},
+          {"weather", weather_json(reading)},
           {"notes", reading.notes},
           {"problem", text_or_null(summary.refusal)}};
 }
 
 io::Reading read_period(const io::SiteFiles& source, const io::DataOptions& options) {
-  io::Reading reading = io::read_site(source, {.step = options.step.value_or(kHour),
-                                               .trust_clock = options.trust_clock,
-                                               .describe_only = true,
-                                               .period = options.period});
+  const io::ReadOptions how{
+      .step = options.step.value_or(kHour),
+      .observed_columns = {std::string(quantity::kCloudCover), std::string(quantity::kAerosolOpticalDepth)},
+      .trust_clock = options.trust_clock,
+      .describe_only = true,
+      .period = options.period};
+  io::Reading reading = io::read_site(source, how);
+  try {
+    io::read_weather(reading, source, how);
+  } catch (const InputError& error) {
+    reading.summary.refusal = reading.summary.refusal.empty() ? error.what() : reading.summary.refusal;
+  }
   reading.notes.insert(reading.notes.end(), reading.warnings.begin(), reading.warnings.end());
   TimeSeries& series = reading.series;
   const std::size_t first = series.grid.rows_before(options.period.from);
@@ -102,8 +112,8 @@ io::Reading read_period(const io::SiteFiles& source, const io::DataOptions& opti
 Inspection inspect_site(const io::SiteFiles& source, const InspectOptions& options) {
   try {
     const io::Reading reading = read_period(source, options.data);
-    return {options.json ? reading_json(reading) : Json(), options.json ? "" : describe_reading(reading),
-            reading.summary.refusal};
+    return {options.json ? reading_json(reading) : Json(),
+            options.json ? "" : describe_reading(reading) + weather_text(reading), reading.summary.refusal};
   } catch (const InputError& error) {
     if (options.data.site_list.empty()) {
       throw;

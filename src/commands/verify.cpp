@@ -110,7 +110,8 @@ std::vector<io::Reading> read_finer(const io::DataOptions& options, const std::v
 
 bool verify_forecasts(const VerifyOptions& options) {
   const std::vector<io::SiteFiles> sites = io::sources(options.data);
-  ScoreSheet sheet(options.scores, io::input_paths(options.data, sites, options.forecast_files));
+  ScoreSheet sheet(options.scores, options.data.schedule,
+                   io::input_paths(options.data, sites, options.forecast_files));
   const Seconds step = options.data.step.value_or(kHour);
   std::vector<io::Reading> readings = io::read_sites(options.data, sites, {.step = step});
   Archive archive(options, readings);
@@ -124,8 +125,11 @@ bool verify_forecasts(const VerifyOptions& options) {
   if (archive.step() != step) {
     readings = read_finer(options.data, sites, archive.step());
   }
-  for (const io::Reading& site : readings) {
-    add_site(sheet, options.data, site.series, archive.forecasts_for(site), archive.levels());
+  for (std::size_t index = 0; index < sites.size(); ++index) {
+    const io::Reading& site = readings[index];
+    sheet.note_reading(site);
+    add_site(sheet, options.data, site.series,
+             archive.forecasts_for(site, options.data.schedule_at(sites[index])), archive.levels());
   }
   report::Exhibits exhibits{.facts = {{"Forecasts", report::file_names(options.forecast_files)}}};
   report::add_sources(exhibits, io::input_paths(options.data, sites));

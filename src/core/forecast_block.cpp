@@ -1,6 +1,7 @@
 #include "heliocast/core/forecast_block.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "heliocast/core/time_series.h"
 
@@ -19,7 +20,11 @@ void ForecastBlock::append_lead(const ForecastBlock& later, std::size_t lead) {
   for (std::size_t index = 0; index < later.forecasts.size(); ++index) {
     const ForecastSet& from = later.forecasts[index];
     if (index == forecasts.size()) {
-      forecasts.push_back({.name = from.name, .leads = 1, .levels = from.levels, .first_lead = lead});
+      forecasts.push_back({.name = from.name,
+                           .leads = 1,
+                           .levels = from.levels,
+                           .first_lead = lead,
+                           .may_have_gaps = from.may_have_gaps});
     }
     ForecastSet& to = forecasts[index];
     for (std::size_t issue = 0; issue < later.issues.size(); ++issue) {
@@ -28,6 +33,16 @@ void ForecastBlock::append_lead(const ForecastBlock& later, std::size_t lead) {
                   std::back_inserter(to.quantiles));
     }
   }
+}
+
+std::pair<std::size_t, std::size_t> band_of(const std::vector<double>& levels) {
+  const auto index_of = [&](double level) -> std::size_t {
+    return std::ranges::find_if(levels, [&](double l) { return std::abs(l - level) < 1e-6; }) -
+           levels.begin();
+  };
+  const std::pair usual{index_of(0.1), index_of(0.9)};
+  return std::max(usual.first, usual.second) < levels.size() ? usual
+                                                             : std::pair{std::size_t{0}, levels.size() - 1};
 }
 
 std::size_t block_issues(std::size_t leads) {

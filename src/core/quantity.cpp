@@ -55,6 +55,15 @@ constexpr auto kQuantities = std::to_array<Quantity>({
      "windspeed ws10m windspeed10m ws2m windspeed2m wspd ws windspd wind ventovelocidade velocidadviento "
      "windgeschwindigkeit"},
     {kClearnessIndex, "", kNone, {-0.1F, 2}, "clearnessindex allskykt"},
+    {kCloudCover,
+     "",
+     kNone,
+     {0, 105},
+     "cloudcover totalcloudcover cloudcovertotal cloudcoverpercent cloudiness cloudfraction cloudamt clouds "
+     "totcld tcc tcdc clct "
+     "bedeckungsgrad nubosidad",
+     true},
+    {kAerosolOpticalDepth, "", kNone, {0, 10}, "aerosolopticaldepth aod aod550 aod55 aerosol", true},
     {kClearSkyGhi,
      "W/m²",
      kIrradiance,

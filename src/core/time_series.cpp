@@ -1,9 +1,10 @@
 #include "heliocast/core/time_series.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "heliocast/core/text.h"
 
@@ -28,6 +29,11 @@ const Column* TimeSeries::find(std::string_view name) const {
   return found == columns.end() ? nullptr : &found->second;
 }
 
+const WeatherRuns* TimeSeries::find_weather(std::string_view name) const {
+  const auto found = std::ranges::find(weather, name, &WeatherRuns::name);
+  return found == weather.end() ? nullptr : found->get();
+}
+
 void TimeSeries::set(std::string_view name, std::vector<float> values) {
   std::vector<Flag> flags(values.size());
   columns[std::string(name)] = {std::move(values), std::move(flags)};
@@ -44,7 +50,9 @@ TimeSeries TimeSeries::slice(std::ptrdiff_t first, std::size_t count) const {
 }
 
 TimeSeries TimeSeries::observed_slice(std::ptrdiff_t first, std::size_t count) const {
-  TimeSeries part{site, {grid.start + grid.step * first, grid.step, count}, {}, target};
+  TimeSeries part{site,    {grid.start + grid.step * first, grid.step, count},
+                  {},      target,
+                  weather, record_start.value_or(grid.start)};
   part.columns[std::string(target)] = slice_column(observed(), first, count);
   return part;
 }
@@ -59,6 +67,17 @@ std::vector<RowRange> solar_days(const Site& site, const Grid& grid) {
   return days;
 }
 
+std::optional<std::size_t> newest_reading(const TimeSeries& series, std::size_t rows) {
+  const Column& readings = series.observed();
+  for (std::size_t row = rows; row-- > 0;) {
+    if (!std::isnan(readings.input(row)) || readings.flags[row].fault == Fault::kScale ||
+        readings.flags[row].fault == Fault::kClock) {
+      return row;
+    }
+  }
+  return std::nullopt;
+}
+
 std::string fingerprint(const TimeSeries& series, Period period) {
   const Grid& grid = series.grid;
   const std::size_t first = grid.rows_before(period.from);
@@ -70,6 +89,16 @@ std::string fingerprint(const TimeSeries& series, Period period) {
                                  series.site.elevation, format_time(grid.time(first)), grid.step.count());
   for (const auto& [name, column] : series.columns) {
     text += name + hash(column.values) + hash(column.flags);
+  }
+  for (const auto& model : series.weather) {
+    text += fmt::format("{} {}", model->name, fmt::join(model->variables, " "));
+    for (const WeatherRun& run : model->runs) {
+      if (run.arrival < grid.time(first + count) && model->end_of(run) > grid.time(first)) {
+        text += format_time(run.issue) + format_time(run.arrival) + format_time(run.start) +
+                content_hash({reinterpret_cast<const char*>(model->row(run.first_row).data()),
+                              run.rows * model->variables.size() * sizeof(float)});
+      }
+    }
   }
   return content_hash(text);
 }

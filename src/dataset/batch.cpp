@@ -4,12 +4,39 @@
 #include <cmath>
 
 namespace heliocast::dataset {
+namespace {
+
+/// Drops and shifts one window's slow weather features, each alike at all its leads. A year holds only a few
+/// dozen spells of weather, and a network would otherwise know each by heart.
+void blur_weather(std::span<float> features, const InputLayout& layout, std::mt19937_64& random) {
+  constexpr float kDropped = 0.5F;
+  // The widths of the uniform shifts.
+  constexpr float kErrorShift = 1;
+  constexpr float kVariableShift = 1.7F;
+  const std::size_t stride = weather_width(layout);
+  std::size_t first = 0;
+  for (const WeatherInputs& inputs : layout.weather) {
+    for (std::size_t column = RunSource::kFirstSlowColumn; column < RunSource::width(inputs); ++column) {
+      const bool is_error = column < RunSource::kGhiColumns;
+      const float factor = is_error ? 1 : uniform(random) < kDropped ? 0 : 1 / (1 - kDropped);
+      const float shift =
+          (is_error ? kErrorShift : kVariableShift) * static_cast<float>(uniform(random) - 0.5);
+      for (std::size_t index = first + column; index < features.size(); index += stride) {
+        features[index] = features[index] == 0 ? 0 : factor * features[index] + shift;
+      }
+    }
+    first += RunSource::width(inputs);
+  }
+}
+
+}  // namespace
 
 Batch::Batch(const WindowSet& from, std::span<const IssueLead> wanted, double sensor_dropout,
              std::mt19937_64* random)
     : windows(&from),
       context{from.context.columns, {}},
       present{from.present.columns, {}},
+      weather{weather_width(from.layout), {}},
       pairs(wanted.begin(), wanted.end()),
       window_of(pairs.size()) {
   const auto append = [](Matrix& to, std::span<const float> row) {
@@ -21,7 +48,11 @@ Batch::Batch(const WindowSet& from, std::span<const IssueLead> wanted, double se
       append(context, from.context[issue]);
       append(present, from.present[issue]);
       bases.push_back(from.intervals[issue].base);
+      const std::size_t size = from.leads * weather.columns;
+      weather.values.resize(weather.values.size() + size);
+      from.read_weather(issue, std::span(weather.values).last(size));
       if (random != nullptr) {
+        blur_weather(std::span(weather.values).last(size), from.layout, *random);
         drop_sensors(std::span(present.values).last(present.columns), sensor_dropout, *random);
       }
     }
@@ -33,7 +64,9 @@ Batch::Batch(const WindowSet& from, std::span<const IssueLead> wanted, double se
 void Batch::read_ahead() {
   const std::vector<Input>& inputs = windows->layout.ahead;
   ahead = {inputs.size(), std::vector<float>(pairs.size() * inputs.size())};
-  is_known = ahead;
+  starting_points.resize(pairs.size());
+  std::ranges::transform(pairs, starting_points.begin(),
+                         [&](IssueLead pair) { return windows->starting_point(pair); });
   std::vector<float> by_lead(windows->leads);
   for (std::size_t first = 0, end = 0; first < pairs.size(); first = end) {
     while (end < pairs.size() && window_of[end] == window_of[first]) {
@@ -48,7 +81,6 @@ void Batch::read_ahead() {
       for (std::size_t pair = first; pair < end; ++pair) {
         if (const float value = values[pairs[pair].lead - pairs[first].lead]; !std::isnan(value)) {
           ahead.values[pair * inputs.size() + column] = value;
-          is_known.values[pair * inputs.size() + column] = 1;
         }
       }
     }

@@ -23,6 +23,7 @@ enum Trait : unsigned {
   kFromEarlierDay = 8,
   kLevel = 16,     ///< A clear-sky index of the target, like Interval::base but over another span.
   kSeasonal = 32,  ///< It can be learned only from rows that cover the year.
+  kUnscaled = 64,  ///< It is nearly always 0, so its spread in the training rows is no measure of its size.
 };
 
 struct Feature {
@@ -72,6 +73,9 @@ constexpr auto kCatalogue = std::to_array<Feature>({
   {"day_level", "levels", kLevel, "ghi", day_level},
   {"day_variability", "levels", kObserved, "ghi", day_variability},
   {"earlier_day_level", "levels", kKnown | kFromEarlierDay | kLevel, "ghi", earlier_day_level},
+  {"gap", "gaps", kUnscaled, "ghi", [](F f) { return map(f.observed, [](float x) { return std::isnan(x) ? 2.0F : 0.0F; }); }},
+  {"gap_share", "gaps", kUnscaled, "ghi", gap_share},
+  {"reading_age", "gaps", kUnscaled, "ghi", reading_age},
 });
 // clang-format on
 
@@ -90,8 +94,10 @@ bool has_trait(std::string_view name, Trait trait) {
   for (const Feature& feature : kCatalogue) {
     names.insert({feature.name, groups ? feature.group : feature.name});
   }
-  throw InputError("features.{}: there is no feature '{}'; choose from {}", key, name,
-                   fmt::join(names, ", "));
+  throw InputError(
+      "features.{}: there is no feature '{}'; choose from {}. A column of your own goes in "
+      "features.observed_columns",
+      key, name, fmt::join(names, ", "));
 }
 
 bool matches(const Feature& feature, std::string_view name) {
@@ -162,8 +168,21 @@ Selection select_features(const FeatureOptions& options) {
           name);
     }
   }
+  for (const std::string& name : options.observed_columns) {
+    if (find(name) != nullptr) {
+      throw InputError("features.observed_columns: '{}' is a feature of ours; name it in features.optional",
+                       name);
+    }
+    if (std::ranges::count(options.known_columns, name) == 0) {
+      selection.observed_columns.push_back(name);
+    }
+  }
   if (selection.inputs.empty()) {
     throw InputError("features.inputs: no input is left; keep at least one");
+  }
+  if (options.mask_gaps) {
+    selection.inputs.emplace_back("gap");
+    selection.context.insert(selection.context.end(), {"gap_share", "reading_age"});
   }
   return selection;
 }
@@ -177,6 +196,8 @@ std::vector<std::string> feature_names() {
 bool is_level(std::string_view name) { return has_trait(name, kLevel); }
 
 bool is_seasonal(std::string_view name) { return has_trait(name, kSeasonal); }
+
+bool is_unscaled(std::string_view name) { return has_trait(name, kUnscaled); }
 
 std::string_view other_columns_behind(std::string_view name) {
   const Feature* feature = find(name);

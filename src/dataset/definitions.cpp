@@ -187,6 +187,29 @@ Values day_variability(const Frame& frame) {
   return span_ratio(change, weight, frame.rows_a_day() - 1);
 }
 
+Values gap_share(const Frame& frame) {
+  const Values scale = level_scale(frame);
+  return span_ratio(
+      by_row(frame, [&](std::size_t row) { return std::isnan(frame.observed[row]) ? scale[row] : 0; }), scale,
+      frame.rows_a_day());
+}
+
+Values reading_age(const Frame& frame) {
+  constexpr double kOldest = 12;
+  const Column& readings = frame.series.observed();
+  double hours = kOldest;
+  std::size_t last = 0;
+  return by_row(frame, [&](std::size_t row) {
+    if (!std::isnan(readings.input(row))) {
+      last = row;
+      hours = 0;
+    } else if (!frame.dark(row)) {
+      hours += frame.series.grid.step / (1.0 * kHour);
+    }
+    return (row - last < frame.rows_a_day() ? std::min(hours, kOldest) : kOldest) / 6;
+  });
+}
+
 std::size_t earlier_day_lag(const Frame& frame) {
   const std::size_t day = frame.rows_a_day();
   return (frame.options.leads + day - 1) / day * day;

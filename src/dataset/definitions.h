@@ -49,6 +49,10 @@ Values recent_level(const Frame& frame);
 Values day_level(const Frame& frame);
 /// The mean size of the level's changes from row to row.
 Values day_variability(const Frame& frame);
+/// The share of the clear sky's light that fell in rows with no reading.
+Values gap_share(const Frame& frame);
+/// The hours of daylight since the last reading, up to 12, over 6.
+Values reading_age(const Frame& frame);
 /// The level at the same time of day, enough days earlier to be known at every lead.
 Values earlier_day_level(const Frame& frame);
 /// How far back earlier_day_level() looks, in rows.

@@ -8,9 +8,6 @@
 namespace heliocast::dataset {
 namespace {
 
-// The clear-sky index that fills a gap at dawn, when the last reading says nothing of the clouds.
-constexpr float kTypicalIndex = 0.7F;
-
 bool is_irradiance(std::string_view name) {
   return name == quantity::kGhi || name == quantity::kDni || name == quantity::kDhi;
 }
@@ -47,6 +44,17 @@ Frame::Frame(TimeSeries from, const physics::Turbidity& turbidity, FeatureOption
   feature_sky = options.clear_sky == ClearSkyModel::kPaper
                     ? physics::paper_clear_sky(series.site, series.grid, sun)
                     : clear_sky.ghi;
+  read_inputs();
+}
+
+Frame Frame::with_series(TimeSeries other) const {
+  Frame frame = *this;
+  frame.series = std::move(other);
+  frame.read_inputs();
+  return frame;
+}
+
+void Frame::read_inputs() {
   ghi = input(quantity::kGhi);
   observed = series.target == quantity::kGhi ? ghi : input(series.target);
 }
@@ -80,17 +88,15 @@ std::vector<float> Frame::input(std::string_view name) const {
   return values;
 }
 
-std::vector<std::size_t> Frame::usable_issues() const {
+std::vector<bool> Frame::is_current() const {
   constexpr float kDeepNight = 105;  // Files that leave out the night may keep some twilight.
   const std::size_t max_gap = std::max<std::size_t>(series.grid.rows_in(options.max_gap), 1);
   const Column& readings = series.observed();
-  std::vector<std::size_t> issues;
-  std::size_t filled = 0;                  // The number of consecutive rows that have the target.
+  std::vector<bool> current(size());
   std::size_t late = max_gap;              // Readings that were due since the last one came.
   std::size_t since_night = rows_a_day();  // Rows from the last reading at night to the last reading.
   std::size_t last = 0;
   for (std::size_t row = 0; row < size(); ++row) {
-    filled = std::isfinite(observed[row]) ? filled + 1 : 0;
     if (std::isfinite(readings.input(row))) {
       since_night = sun.zenith[row] > kDeepNight ? 0 : since_night + row - last;
       last = row;
@@ -98,7 +104,20 @@ std::vector<std::size_t> Frame::usable_issues() const {
     } else if (!dark(row) || since_night < rows_a_day() || row - last > rows_a_day()) {
       ++late;
     }
-    if (filled >= options.window && late < max_gap) {
+    current[row] = late < max_gap;
+  }
+  return current;
+}
+
+std::vector<std::size_t> Frame::usable_issues() const {
+  const std::vector<bool> current = is_current();
+  const std::size_t first_row = series.grid.rows_before(series.record_start.value_or(series.grid.start));
+  std::vector<std::size_t> issues;
+  std::size_t filled = 0;  // The number of consecutive rows that have the target.
+  for (std::size_t row = 0; row < size(); ++row) {
+    filled = std::isfinite(observed[row]) ? filled + 1 : 0;
+    if (current[row] &&
+        (filled >= options.window || (options.mask_gaps && row + 1 >= first_row + options.window))) {
       issues.push_back(row);
     }
   }

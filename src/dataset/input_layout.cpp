@@ -3,15 +3,39 @@
 #include <algorithm>
 #include <bitset>
 #include <cmath>
+#include <map>
+#include <optional>
+#include <set>
 
 #include "heliocast/core/error.h"
 #include "heliocast/dataset/catalogue.h"
+#include "heliocast/dataset/run_source.h"
 
 namespace heliocast::dataset {
 namespace {
 
 // An optional feature is used only if at least this fraction of the daylight training rows have it.
 constexpr double kMinCoverage = 0.1;
+
+/// The mean and the spread of the values that are not NaN, by Welford's algorithm.
+struct Moments {
+  double count = 0;
+  double mean = 0;
+  double squares = 0;
+
+  void add(float value) {
+    if (std::isfinite(value)) {
+      const double change = value - mean;
+      mean += change / ++count;
+      squares += change * (value - mean);
+    }
+  }
+  [[nodiscard]] double deviation() const { return std::sqrt(squares / std::max(count, 1.0)); }
+  [[nodiscard]] bool varies() const { return deviation() > 1e-6; }
+  [[nodiscard]] Input scaler(const std::string& name) const {
+    return {name, 0, static_cast<float>(mean), varies() ? static_cast<float>(deviation()) : 1};
+  }
+};
 
 struct Summary {
   Input input;
@@ -20,9 +44,7 @@ struct Summary {
 };
 
 Summary summarise(const std::string& name, std::span<const TrainingFrame> sites) {
-  double count = 0;
-  double mean = 0;
-  double squares = 0;  // The sum of squared deviations, as in Welford's algorithm.
+  Moments moments;
   double lit = 0;
   double lit_present = 0;
   for (const auto& [frame, roles] : sites) {
@@ -34,18 +56,55 @@ Summary summarise(const std::string& name, std::span<const TrainingFrame> sites)
       const bool present = std::isfinite(values[row]);
       lit += frame.dark(row) ? 0 : 1;
       lit_present += present && !frame.dark(row) ? 1 : 0;
-      if (present) {
-        const double change = values[row] - mean;
-        mean += change / ++count;
-        squares += change * (values[row] - mean);
+      moments.add(values[row]);
+    }
+  }
+  return {is_unscaled(name) ? Input{name} : moments.scaler(name), lit_present / lit, moments.varies()};
+}
+
+/// From the runs that arrive within the sites' rows. Empty if none of them has a value there.
+std::optional<WeatherInputs> summarise_weather(const std::string& name,
+                                               std::span<const TrainingFrame> sites) {
+  WeatherInputs inputs{name, false, {}, INFINITY};
+  std::map<std::string, Moments> variables;
+  for (const auto& [frame, roles] : sites) {
+    const WeatherRuns* runs = frame.series.find_weather(name);
+    const RunIndex index(runs, frame.series.grid);
+    for (std::size_t row = 1; row < roles.size(); ++row) {
+      const RunIndex::Entry* entry = index.newest(row - 1, static_cast<std::ptrdiff_t>(row));
+      if (entry == nullptr || roles[row] != Role::kTraining) {
+        continue;
+      }
+      inputs.has_ghi = inputs.has_ghi || runs->has_ghi();
+      inputs.youngest = std::min(inputs.youngest, age_in_hours(*entry, frame.series.grid, row));
+      for (std::size_t variable = runs->has_ghi() ? 1 : 0; variable < runs->variables.size(); ++variable) {
+        variables[runs->variables[variable]].add(entry->values[variable]);
       }
     }
   }
-  const double deviation = std::sqrt(squares / std::max(count, 1.0));
-  const bool varies = deviation > 1e-6;
-  return {{name, 0, static_cast<float>(mean), varies ? static_cast<float>(deviation) : 1},
-          lit_present / lit,
-          varies};
+  for (const auto& [variable, moments] : variables) {
+    if (moments.varies()) {
+      inputs.variables.push_back(moments.scaler(variable));
+    }
+  }
+  return std::isfinite(inputs.youngest) ? std::optional(inputs) : std::nullopt;
+}
+
+void fit_weather(InputLayout& layout, std::span<const TrainingFrame> sites) {
+  std::set<std::string> names;
+  for (const TrainingFrame& site : sites) {
+    std::ranges::transform(site.frame.series.weather, std::inserter(names, names.end()), &WeatherRuns::name);
+  }
+  for (const std::string& name : names) {
+    const std::optional<WeatherInputs> inputs = summarise_weather(name, sites);
+    if (!inputs) {
+      throw InputError(
+          "{}: no run of '{}' arrives before a training row that it covers; compare their times with "
+          "`heliocast inspect`, and check --weather-delay",
+          sites[0].frame.series.site.name, name);
+    }
+    layout.weather.push_back(*inputs);
+  }
 }
 
 /// Whether the rows to learn from lie in nearly every month. If not, the time of year could only be
@@ -90,6 +149,21 @@ std::string missing_input_message(const TimeSeries& series, const std::string& n
                      other_columns_behind(name));
 }
 
+std::vector<std::size_t> usable_issues(const Frame& frame, const InputLayout& layout) {
+  std::vector<std::size_t> issues = frame.usable_issues();
+  for (const WeatherInputs& inputs : layout.weather) {
+    if (const WeatherRuns* runs = frame.series.find_weather(inputs.name)) {
+      const std::vector<bool> covered = issues_with_run(*runs, frame.series.grid, frame.options.leads);
+      for (std::size_t row = frame.options.window - 1; row < covered.size(); ++row) {
+        issues.insert(issues.end(), covered[row] ? 1 : 0, row);
+      }
+    }
+  }
+  std::ranges::sort(issues);
+  issues.erase(std::ranges::unique(issues).begin(), issues.end());
+  return issues;
+}
+
 InputLayout fit_layout(std::span<const TrainingFrame> sites, std::span<const std::string> unusable) {
   const Selection selection = select_features(sites[0].frame.options);
   const TimeSeries& first = sites[0].frame.series;
@@ -116,12 +190,23 @@ InputLayout fit_layout(std::span<const TrainingFrame> sites, std::span<const std
   for (const std::string& name : selection.context) {
     layout.context.push_back(needed(name, "context"));
   }
-  for (const std::string& name : selection.optional) {
+  const auto add_optional = [&](const std::string& name) {
     if (const Summary summary = summarise(name, sites);
         summary.varies && summary.coverage >= kMinCoverage && std::ranges::count(unusable, name) == 0) {
       layout.history.push_back(summary.input);
       layout.history.back().sensor = ++layout.sensors;
     }
+  };
+  std::ranges::for_each(selection.optional, add_optional);
+  for (const std::string& name : selection.observed_columns) {
+    // A quantity that any file may have is passed over if this one lacks it. A header is asked for by name.
+    if (find_quantity(name) == nullptr) {
+      needed(name, "observed_columns");
+    }
+    add_optional(name);
+  }
+  if (sites[0].frame.options.weather_runs) {
+    fit_weather(layout, sites);
   }
   for (const std::string& name : selection.known_columns) {
     layout.history.push_back(needed(name, "known_columns"));

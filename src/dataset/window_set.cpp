@@ -35,6 +35,19 @@ std::span<float> append_columns(Matrix& matrix, const std::vector<Input>& inputs
   return added;
 }
 
+/// Puts the mean in place of each needed input that is missing along with its row's reading.
+void mask_gaps(std::span<float> values, const std::vector<Input>& inputs, const Frame& frame) {
+  const Column& readings = frame.series.observed();
+  for (std::size_t row = 0; row < frame.size(); ++row) {
+    for (std::size_t column = 0; std::isnan(readings.input(row)) && column < inputs.size(); ++column) {
+      if (float& value = values[row * inputs.size() + column];
+          inputs[column].sensor == 0 && std::isnan(value)) {
+        value = 0;
+      }
+    }
+  }
+}
+
 /// Clears `present` for each row whose window has a gap in one of a sensor's inputs.
 void mark_gaps(std::span<float> present, std::size_t sensors, std::span<const float> values,
                const std::vector<Input>& inputs, std::size_t window) {
@@ -66,13 +79,28 @@ Interval interval_at(const Frame& frame, const InputLayout& layout, std::size_t 
   return interval;
 }
 
+std::vector<StartingPoint> run_weights(std::size_t leads, Seconds step) {
+  constexpr double kHoursOfTrust = 2.5;
+  constexpr double kHoursToHalve = 3;
+  const double hours = step / (1.0 * kHour);
+  std::vector<StartingPoint> weights(leads);
+  for (std::size_t earlier = 0; earlier < leads; ++earlier) {
+    const double start = hours * static_cast<double>(earlier);
+    weights[earlier] = {.run_share = static_cast<float>(1 - std::exp(-(start + hours) / kHoursOfTrust)),
+                        .history_weight = static_cast<float>(1 / (1 + start / kHoursToHalve))};
+  }
+  return weights;
+}
+
 void append_intervals(WindowSet& windows, const Frame& frame, std::span<const Role> roles) {
   const Values base = frame.options.from_last_value ? recent_level(frame) : Values(frame.size());
+  const std::vector<bool> current = frame.is_current();
   const Column& readings = frame.series.observed();
   for (std::size_t row = 0; row < frame.size(); ++row) {
     Interval& interval = windows.intervals.emplace_back(interval_at(frame, windows.layout, row));
     interval.truth = readings.truth(row);
-    interval.base = std::isnan(base[row]) ? 0.7F : base[row];  // A typical index, after a day with no sun.
+    interval.base = std::isnan(base[row]) ? kTypicalIndex : base[row];
+    interval.is_current = current[row];
     interval.role = row < roles.size() && !std::isnan(interval.truth) ? roles[row] : Role::kNone;
   }
 }
@@ -84,7 +112,6 @@ WindowSet::WindowSet(InputLayout inputs, const FeatureOptions& options)
       window(options.window),
       leads(options.leads),
       history{layout.history.size(), {}},
-
       context{layout.context.size(), {}},
       present{layout.sensors + 1, {}} {}
 
@@ -100,6 +127,15 @@ std::size_t WindowSet::append(const Frame& frame, std::span<const std::size_t> w
   SiteSources& site = sites_.emplace_back(first);
   for (const Input& input : layout.ahead) {
     site.ahead.push_back(make_source(input.name, frame));
+  }
+  for (const WeatherInputs& inputs : layout.weather) {
+    site.weather.push_back(std::make_shared<RunSource>(inputs, frame));
+  }
+  if (!layout.weather.empty() && frame.options.sun_target()) {
+    run_weights_ = run_weights(leads, frame.series.grid.step);
+  }
+  if (frame.options.mask_gaps) {
+    mask_gaps(new_history, layout.history, frame);
   }
   const std::span new_context = append_columns(context, layout.context, frame);
   present.values.resize(intervals.size() * present.columns, 1);
@@ -117,9 +153,64 @@ std::size_t WindowSet::append(const Frame& frame, std::span<const std::size_t> w
   return first;
 }
 
+const WindowSet::SiteSources& WindowSet::site_of(std::size_t row) const {
+  return *std::prev(std::ranges::upper_bound(sites_, row, {}, &SiteSources::first_row));
+}
+
+void WindowSet::read_weather(std::size_t issue, std::span<float> out) const {
+  const SiteSources& site = site_of(issue);
+  for (std::size_t model = 0, column = 0; model < site.weather.size(); ++model) {
+    site.weather[model]->read(issue - site.first_row, &out[column], out.size() / leads);
+    column += RunSource::width(layout.weather[model]);
+  }
+}
+
+StartingPoint WindowSet::starting_point(IssueLead pair) const {
+  if (run_weights_.empty()) {
+    return {};
+  }
+  const SiteSources& site = site_of(pair.issue);
+  float sum = 0;
+  float count = 0;
+  for (const auto& source : site.weather) {
+    if (const float level = source->level(pair.issue - site.first_row, pair.lead); !std::isnan(level)) {
+      sum += level;
+      ++count;
+    }
+  }
+  if (count == 0) {
+    return {};
+  }
+  const StartingPoint weights = run_weights_[pair.lead - 1];
+  return {sum / count, intervals[pair.issue].is_current ? weights.run_share : 1, weights.history_weight};
+}
+
+bool WindowSet::lacks_runs(std::size_t issue, std::size_t model) const {
+  const SiteSources& site = site_of(issue);
+  return !site.weather[model]->serves(issue - site.first_row);
+}
+
+bool WindowSet::lacks_variable(std::size_t issue, std::size_t model, std::size_t variable) const {
+  const SiteSources& site = site_of(issue);
+  return site.weather[model]->lacks(issue - site.first_row, variable);
+}
+
+Basis WindowSet::basis(IssueLead pair) const {
+  if (layout.weather.empty()) {
+    return Basis::kBoth;
+  }
+  const SiteSources& site = site_of(pair.issue);
+  const bool has_run = std::ranges::any_of(site.weather, [&](const auto& source) {
+    return source->covers(pair.issue - site.first_row, pair.lead);
+  });
+  if (intervals[pair.issue].is_current) {
+    return has_run ? Basis::kBoth : Basis::kHistory;
+  }
+  return has_run ? Basis::kWeather : Basis::kNeither;
+}
+
 void WindowSet::read_ahead(IssueLead first, std::size_t column, std::span<float> out) const {
-  const SiteSources& site =
-      *std::prev(std::ranges::upper_bound(sites_, first.issue, {}, &SiteSources::first_row));
+  const SiteSources& site = site_of(first.issue);
   const std::size_t issue = first.issue - site.first_row;
   site.ahead[column]->read(issue, issue + first.lead, out);
   for (float& value : out) {

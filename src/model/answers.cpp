@@ -7,9 +7,17 @@
 namespace heliocast::model {
 
 ForecastBlock block_of(const dataset::Frame& frame, ForecastAnswer answer) {
-  return {
-      frame.series.site,        frame.series.grid,     {}, frame.sun.zenith, frame.target->clear_sky(frame),
-      std::move(answer.issues), std::move(answer.sets)};
+  std::vector<float> readings(frame.size());
+  for (std::size_t row = 0; row < readings.size(); ++row) {
+    readings[row] = frame.series.observed().input(row);
+  }
+  return {frame.series.site,
+          frame.series.grid,
+          std::move(readings),
+          frame.sun.zenith,
+          frame.target->clear_sky(frame),
+          std::move(answer.issues),
+          std::move(answer.sets)};
 }
 
 std::string absent_input(const dataset::InputLayout& layout, const dataset::Frame& frame) {

@@ -6,7 +6,7 @@
 
 namespace heliocast::model {
 
-/// The block has no observations yet: SiteReferences adds those.
+/// The block's `observed` holds the readings as a forecast sees them. SiteReferences puts in those to score.
 ForecastBlock block_of(const dataset::Frame& frame, ForecastAnswer answer);
 
 /// Says which needed feature has no daylight value in the frame. Empty if there is none.

@@ -50,26 +50,31 @@ Config resolve_config(const ConfigOptions& options, const io::DataOptions& data,
   return resolved;
 }
 
-std::vector<io::SiteFiles> sources_for(const Model& model, const io::DataOptions& options) {
+std::vector<io::SiteFiles> sources_for(const Model& model, const io::DataOptions& options,
+                                       bool weather_suffices) {
   if (options.step && *options.step != model.config.step) {
     throw InputError("--step {}: the model's step is {}; leave the option out",
                      format_duration(*options.step), format_duration(model.config.step));
   }
-  std::vector<io::SiteFiles> sites = io::sources(options);
+  std::vector<io::SiteFiles> sites = io::sources(options, weather_suffices && !model.layout.weather.empty());
   const SiteDirectory directory(model.sites);
   for (io::SiteFiles& source : sites) {
-    const std::string wanted = source.name.empty() ? io::plain_name(source.files[0]) : source.name;
+    const std::string wanted = source.site_name();
+    const SiteProfile* profile = nullptr;
     if (const io::ReadSettings& stated = source.stated; stated.latitude && stated.longitude) {
       // Another place's elevation and clock say nothing of this one's, but its files may well be of the same
       // kind.
-      const SiteProfile* here = directory.find({wanted, *stated.latitude, *stated.longitude});
-      source.remembered = here != nullptr ? here->settings
-                                          : io::ReadSettings{.headers = model.sites[0].settings.headers,
-                                                             .units = model.sites[0].settings.units};
-    } else if (const SiteProfile* known = directory.named(wanted)) {
-      source.remembered = known->settings;
-    } else if (model.sites.size() == 1 && (source.name.empty() || sites.size() == 1)) {
-      source.remembered = model.sites[0].settings;
+      profile = directory.find({wanted, *stated.latitude, *stated.longitude});
+      source.remembered = {.headers = model.sites[0].settings.headers,
+                           .units = model.sites[0].settings.units};
+    } else if (profile = directory.named(wanted);
+               profile == nullptr && model.sites.size() == 1 && (source.name.empty() || sites.size() == 1)) {
+      profile = model.sites.data();
+    }
+    source.remembered = profile != nullptr ? profile->settings : source.remembered;
+    source.weather_remembered = (profile != nullptr ? *profile : model.sites[0]).weather_settings;
+    if (wanted.empty()) {
+      source.name = profile != nullptr ? profile->site.name : io::plain_name(source.weather[0].files[0]);
     }
   }
   return sites;

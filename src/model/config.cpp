@@ -156,7 +156,10 @@ dataset::FeatureOptions read_features(const Json& json, std::size_t leads) {
       .ahead = key("ahead").names(),
       .context = key("context").names(),
       .known_columns = key("known_columns").names(),
-      .remove = key("remove").names()};
+      .remove = key("remove").names(),
+      .observed_columns = key("observed_columns").names(),
+      .mask_gaps = key("mask_gaps").flag(),
+      .weather_runs = key("weather_runs").flag()};
   key("max_gap").require(options.max_gap <= 12 * kHour, "at most 12h");
   dataset::select_features(options);  // Checks the names.
   return options;
@@ -177,7 +180,8 @@ NetworkOptions read_network(const Json& json) {
       .pooling = key("pooling").choice<Pooling>({"mean", "last"}),
       .residual = key("residual").flag(),
       .blocks = key("blocks").number(1, 12),
-      .float32 = key("precision").choice<bool>({"auto", "fp32"})};
+      .float32 = key("precision").choice<bool>({"auto", "fp32"}),
+      .run_units = key("run_units").number(0, kMaxWidth)};
   const bool transformer = options.architecture == Architecture::kTransformer;
   const std::int64_t width = transformer ? options.units : 2 * options.units;
   key("heads").require(width % options.heads == 0 || !(transformer || options.attention),
@@ -191,7 +195,7 @@ TrainingOptions read_training(const Json& json) {
           .patience = key("patience").number(1, 100000),
           .batch = key("batch").number(1, 16384),
           .learning_rate = key("learning_rate").number(1e-8, 1e30),
-          .schedule = key("schedule").choice<Schedule>({"constant", "one_cycle"}),
+          .schedule = key("schedule").choice<RateSchedule>({"constant", "one_cycle"}),
           .l2 = key("l2").number(0.0, 1.0),
           .weight_decay = key("weight_decay").number(0.0, 100.0),
           .first_lead_weight = static_cast<float>(key("first_lead_weight").number(0.01, 1e4))};
@@ -231,7 +235,8 @@ Config::Config(const Json& overrides, std::string_view source) {
 }
 
 io::ReadOptions Config::read_options() const {
-  return {.step = step, .extra_columns = features.known_columns};
+  return {
+      .step = step, .extra_columns = features.known_columns, .observed_columns = features.observed_columns};
 }
 
 }  // namespace heliocast::model

@@ -8,72 +8,96 @@
 
 namespace heliocast::model {
 
-EveryWindow::EveryWindow(const Predictor& predictor, const TimeSeries& series, Period period, bool with_parts)
+EveryWindow::EveryWindow(const Predictor& predictor, const TimeSeries& series, Period period,
+                         Schedule schedule, bool with_parts)
     : predictor_(predictor),
       series_(series),
       calibration_(predictor.sites().profile(series.site).calibration),
       period_(period),
+      schedule_(schedule),
       with_parts_(with_parts),
-      summary_{.site = series.site.name,
-               .first_issue = Time::max(),
-               .last_issue = Time::min(),
-               .last_reading = last_reading_end(series, Time::max()),
-               .read_ahead = columns_read_ahead(predictor.model().config, series)} {
-  const std::size_t leads = predictor.model().config.leads;
-  const Grid targets{series.grid.start, series.grid.step, series.grid.size + leads};
-  issues_.end = std::min<std::size_t>(dataset::last_reading(series, series.grid.size) + 1,
-                                      std::max<std::size_t>(targets.rows_before(period.until), 1) - 1);
-  issues_.first = std::min(std::max(targets.rows_before(period.from), leads) - leads, issues_.end);
+      summary_{.site = series.site.name, .last_reading = last_reading_end(series, Time::max())} {
+  const Grid& grid = series.grid;
+  const std::ptrdiff_t last = dataset::last_reading(series, grid.size);
+  issues_ = last < 0 ? Period{Time::max(), Time::min()} : Period{grid.time(1), grid.time(last + 2)};
+  for (const dataset::WeatherInputs& inputs : predictor.model().layout.weather) {
+    if (const WeatherRuns* runs = series.find_weather(inputs.name)) {
+      const Period reach = runs->reach();
+      issues_ = {std::min(issues_.from, grid.floor(reach.from)),
+                 std::max(issues_.until, grid.floor(std::min(reach.until, now() + grid.step)))};
+    }
+  }
+  const Seconds horizon = grid.step * static_cast<Seconds::rep>(predictor.model().config.leads - 1);
+  limit_issues({std::max(period.from, Time::min() + horizon) - horizon, period.until});
 }
 
-dataset::Frame EveryWindow::frame_for(RowRange issues) const {
-  const Config& config = predictor_.model().config;
-  const std::size_t first = issues.first - std::min(issues.first, predictor_.history_rows());
-  return {series_.slice(static_cast<std::ptrdiff_t>(first), issues.end - first + config.leads),
-          calibration_.turbidity, config.features};
+void EveryWindow::limit_issues(Period times) {
+  const Grid& grid = series_.grid;
+  const Grid all{issues_.from, grid.step,
+                 issues_.from < issues_.until ? grid.rows_in(issues_.until - issues_.from) : 0};
+  issues_ = all.size == 0 ? Period{grid.start, grid.start}
+                          : Period{all.time(all.rows_before(times.from)),
+                                   all.time(all.rows_before(std::max(times.from, times.until)))};
 }
 
-std::vector<std::size_t> EveryWindow::usable(const dataset::Frame& frame, RowRange issues) const {
-  const std::size_t offset = series_.grid.rows_before(frame.series.grid.start);
-  std::vector<std::size_t> rows = frame.usable_issues();
+dataset::Frame EveryWindow::frame_for(Period issues) const {
+  const Grid& grid = series_.grid;
+  std::ptrdiff_t first =
+      grid.row_at(issues.from) - static_cast<std::ptrdiff_t>(predictor_.history_rows()) - 1;
+  // Without runs, nothing is known before the series, and a window must lie within it.
+  first = predictor_.model().layout.weather.empty() ? std::max<std::ptrdiff_t>(first, 0) : first;
+  return {series_.slice(first, std::max<std::ptrdiff_t>(grid.row_at(issues.until) - 1 - first, 0) +
+                                   predictor_.future_rows()),
+          calibration_.turbidity, predictor_.model().config.features};
+}
+
+std::vector<std::size_t> EveryWindow::usable(const dataset::Frame& frame, Period issues) const {
+  std::vector<std::size_t> rows = dataset::usable_issues(frame, predictor_.model().layout);
+  const Grid& grid = frame.series.grid;
   std::erase_if(rows, [&](std::size_t row) {
-    return offset + row < std::max(issues.first, issues_.first) ||
-           offset + row >= std::min(issues.end, issues_.end);
+    const Time time = grid.time(row + 1);
+    return !issues.contains(time) || !issues_.contains(time) ||
+           schedule_.leads_of(time, grid.step, frame.options.leads).size() == 0;
   });
   return rows;
 }
 
-ForecastBlock EveryWindow::block(RowRange issues) {
+ForecastBlock EveryWindow::block(Period issues) {
   const dataset::Frame frame = frame_for(issues);
   const ForecastRequest request{&frame, &calibration_.climate, usable(frame, issues)};
   ForecastAnswer answer = std::move(predictor_.forecaster().forecast({&request, 1}, with_parts_)[0]);
-  if (!answer.issues.empty()) {
+  std::vector<MissingInput> missing_inputs = std::move(answer.missing_inputs);
+  ForecastBlock made = block_of(frame, std::move(answer));
+  if (!made.issues.empty()) {
+    const ForecastSummary more{.windows = made.issues.size(),
+                               .first_issue = made.grid.time(made.issues.front() + 1),
+                               .last_issue = made.grid.time(made.issues.back() + 1),
+                               .missing_inputs = std::move(missing_inputs),
+                               .read_ahead = columns_read_ahead(predictor_.model().config, series_),
+                               .by_basis = count_bases(made, schedule_, period_)};
     const std::scoped_lock lock(mutex_);
-    summary_.windows += answer.issues.size();
-    summary_.first_issue = std::min(summary_.first_issue, frame.series.grid.time(answer.issues.front() + 1));
-    summary_.last_issue = std::max(summary_.last_issue, frame.series.grid.time(answer.issues.back() + 1));
-    summary_.missing_inputs.resize(answer.missing_inputs.size());
-    std::ranges::transform(answer.missing_inputs, summary_.missing_inputs, summary_.missing_inputs.begin(),
-                           [](const MissingInput& now, const MissingInput& before) {
-                             return MissingInput{now.name, now.windows + before.windows};
-                           });
+    summary_.add(more);
   }
-  return block_of(frame, std::move(answer));
+  return made;
 }
 
 ForecastSummary EveryWindow::stream(const BlockWork& work) {
-  const std::size_t size = block_issues(predictor_.model().config.leads);
-  parallel_in_order((issues_.size() + size - 1) / size, [&](std::size_t index) -> std::function<void()> {
-    const std::size_t first = issues_.first + index * size;
-    ForecastBlock made = block({first, std::min(first + size, issues_.end)});
-    return made.issues.empty() ? [] {} : work(std::move(made));
-  });
+  const Seconds step = series_.grid.step;
+  const Seconds length = step * static_cast<Seconds::rep>(block_issues(predictor_.model().config.leads));
+  parallel_in_order((issues_.until - issues_.from + length - step) / length,
+                    [&](std::size_t index) -> std::function<void()> {
+                      const Time first = issues_.from + length * static_cast<Seconds::rep>(index);
+                      ForecastBlock made = block({first, std::min(first + length, issues_.until)});
+                      return made.issues.empty() ? [] {} : work(std::move(made));
+                    });
   return summary();
 }
 
 ForecastSummary EveryWindow::summary() const {
   if (summary_.windows == 0) {
-    if (const std::string absent = absent_input(predictor_.model().layout, frame_for({0, series_.grid.size}));
+    if (const std::string absent =
+            absent_input(predictor_.model().layout,
+                         frame_for({series_.grid.time(1), series_.grid.end() + series_.grid.step}));
         !absent.empty()) {
       throw InputError("{}; name the column with --column", absent);
     }
@@ -84,9 +108,7 @@ ForecastSummary EveryWindow::summary() const {
 }
 
 dataset::WindowSet EveryWindow::first_leads() const {
-  const RowRange issues{std::clamp(std::max<std::size_t>(series_.grid.rows_before(period_.from), 1) - 1,
-                                   issues_.first, issues_.end),
-                        issues_.end};
+  const Period issues{std::clamp(period_.from, issues_.from, issues_.until), issues_.until};
   const dataset::Frame frame = frame_for(issues);
   dataset::WindowSet windows(predictor_.model().layout, frame.options);
   windows.append(frame, usable(frame, issues));

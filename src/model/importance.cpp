@@ -32,11 +32,25 @@ std::vector<dataset::IssueLead> sample_of(const WindowSet& windows) {
   return dataset::first_leads(kept);
 }
 
+/// For each weather feature, its model and variable: `ecmwf: ghi`.
+std::vector<std::string> weather_names(const dataset::InputLayout& layout) {
+  std::vector<std::string> names;
+  for (const dataset::WeatherInputs& inputs : layout.weather) {
+    for (const std::string& variable : dataset::RunSource::column_variables(inputs)) {
+      names.push_back(inputs.name + ": " + variable);
+    }
+  }
+  return names;
+}
+
 /// The RMSE of a sample when each window takes some inputs from another window.
 class Shuffle {
  public:
   Shuffle(const Blend& blend, const WindowSet& windows, std::span<const dataset::IssueLead> pairs)
-      : blend_(blend), sample_(windows, pairs), donors_(pairs.size()) {
+      : blend_(blend),
+        sample_(windows, pairs),
+        donors_(pairs.size()),
+        weather_names_(weather_names(windows.layout)) {
     std::iota(donors_.begin(), donors_.end(), 0);
     std::ranges::shuffle(donors_, std::mt19937_64(1));
   }
@@ -85,6 +99,16 @@ class Shuffle {
         }
       }
     }
+    const std::size_t size = sample_.windows->leads * batch.weather.columns;
+    for (std::size_t column = 0; column < weather_names_.size(); ++column) {
+      for (std::size_t index = column; weather_names_[column] == name && index < size;
+           index += batch.weather.columns) {
+        batch.weather.values[window * size + index] = sample_.weather.values[donor * size + index];
+      }
+    }
+    if (!weather_names_.empty() && name == weather_names_[0]) {
+      batch.starting_points[window] = sample_.starting_points[donor];
+    }
     if (name == kBaseFeature) {
       batch.bases[window] = sample_.bases[donor];
     }
@@ -93,6 +117,7 @@ class Shuffle {
   const Blend& blend_;
   Batch sample_;
   std::vector<std::size_t> donors_;
+  std::vector<std::string> weather_names_;
 };
 
 }  // namespace
@@ -104,7 +129,8 @@ Importance permutation_importance(const Blend& blend, const WindowSet& windows) 
   }
   const Shuffle shuffle(blend, windows, pairs);
   Importance importance{pairs.size(), shuffle.rmse(""), {}, {}};
-  std::set<std::string> names;
+  const std::vector<std::string> of_weather = weather_names(windows.layout);
+  std::set<std::string> names(of_weather.begin(), of_weather.end());
   for (const auto* inputs : {&windows.layout.history, &windows.layout.ahead, &windows.layout.context}) {
     std::ranges::transform(*inputs, std::inserter(names, names.end()), &dataset::Input::name);
   }

@@ -41,6 +41,13 @@ std::size_t Model::parameters() const {
   return count;
 }
 
+io::ReadOptions Model::read_options() const {
+  io::ReadOptions options = config.read_options();
+  std::ranges::transform(layout.weather, std::back_inserter(options.weather_names),
+                         &dataset::WeatherInputs::name);
+  return options;
+}
+
 std::vector<Member> members_of(const Config& config) {
   std::vector<Member> members;
   for (int number = 1; number <= config.networks; ++number) {

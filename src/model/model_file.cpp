@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "heliocast/core/error.h"
+#include "heliocast/core/json_list.h"
 #include "heliocast/core/text.h"
 #include "heliocast/core/version.h"
 #include "heliocast/model/array_file.h"
@@ -48,24 +49,37 @@ std::vector<Input> read_inputs(const Json& list, std::size_t sensors) {
 }
 
 Json layout_json(const dataset::InputLayout& layout) {
+  const Json weather = json_list(layout.weather, [](const dataset::WeatherInputs& inputs) {
+    return Json{{"name", inputs.name},
+                {"has_ghi", inputs.has_ghi},
+                {"variables", inputs_json(inputs.variables)},
+                {"youngest", inputs.youngest}};
+  });
   return {{"history", inputs_json(layout.history)},
           {"ahead", inputs_json(layout.ahead)},
           {"context", inputs_json(layout.context)},
           {"sensors", layout.sensors},
           {"ghi_low", layout.target_low},
           {"ghi_high", layout.target_high},
-          {"target", layout.target}};
+          {"target", layout.target},
+          {"weather", weather}};
 }
 
 dataset::InputLayout read_layout(const Json& json) {
   const std::size_t sensors = json.at("sensors");
-  const dataset::InputLayout layout{read_inputs(json.at("history"), sensors),
-                                    read_inputs(json.at("ahead"), sensors),
-                                    read_inputs(json.at("context"), 0),
-                                    sensors,
-                                    json.at("ghi_low"),
-                                    json.at("ghi_high"),
-                                    dataset::find_target(json.value("target", "ghi")).quantity};
+  dataset::InputLayout layout{read_inputs(json.at("history"), sensors),
+                              read_inputs(json.at("ahead"), sensors),
+                              read_inputs(json.at("context"), 0),
+                              sensors,
+                              json.at("ghi_low"),
+                              json.at("ghi_high"),
+                              dataset::find_target(json.value("target", "ghi")).quantity};
+  for (const Json& entry : json.value("weather", Json::array())) {
+    layout.weather.emplace_back(entry.at("name"), entry.at("has_ghi"), read_inputs(entry.at("variables"), 0),
+                                entry.at("youngest"));
+    require(layout.weather.size() <= 100 && std::isfinite(layout.weather.back().youngest),
+            "a weather model is");
+  }
   require(sensors < layout.history.size() &&
               sensors == std::ranges::max(layout.history, {}, &Input::sensor).sensor,
           "the number of sensors is");
@@ -74,33 +88,43 @@ dataset::InputLayout read_layout(const Json& json) {
   return layout;
 }
 
+Json settings_json(const io::ReadSettings& settings) {
+  return {{"tz", settings.zone ? Json(*settings.zone) : Json()},
+          {"label", settings.label ? Json(label_name(*settings.label)) : Json()},
+          {"headers", settings.headers},
+          {"units", settings.units}};
+}
+
 Json site_json(const SiteProfile& profile) {
-  const io::ReadSettings& settings = profile.settings;
+  Json weather = Json::object();
+  for (const auto& [name, settings] : profile.weather_settings) {
+    weather[name] = settings_json(settings.table);
+    weather[name].update(
+        {{"delay", format_duration(*settings.delay)}, {"accumulated", settings.accumulated}});
+  }
   Json trained = Json::array();
   for (const Period period : profile.trained) {
     trained.push_back({period.from.time_since_epoch().count(), period.until.time_since_epoch().count()});
   }
-  return {{"name", profile.site.name},
-          {"latitude", profile.site.latitude},
-          {"longitude", profile.site.longitude},
-          {"elevation", profile.site.elevation},
-          {"tz", settings.zone ? Json(*settings.zone) : Json()},
-          {"label", settings.label ? Json(label_name(*settings.label)) : Json()},
-          {"headers", settings.headers},
-          {"units", settings.units},
-          {"trained", trained},
-          {"first_noon", profile.noons.first.time_since_epoch().count()},
-          {"noons", profile.noons.values.size()},
-          {"darkest_day", profile.darkest_day},
-          {"turbidity", profile.calibration.turbidity.monthly},
-          {"mean_index", profile.calibration.climate.mean_index},
-          {"correlations", profile.calibration.climate.correlations},
-          {"hourly_quantiles", profile.calibration.climate.hourly_quantiles}};
+  Json json{{"name", profile.site.name},
+            {"latitude", profile.site.latitude},
+            {"longitude", profile.site.longitude},
+            {"elevation", profile.site.elevation},
+            {"weather", weather},
+            {"trained", trained},
+            {"first_noon", profile.noons.first.time_since_epoch().count()},
+            {"noons", profile.noons.values.size()},
+            {"darkest_day", profile.darkest_day},
+            {"turbidity", profile.calibration.turbidity.monthly},
+            {"mean_index", profile.calibration.climate.mean_index},
+            {"correlations", profile.calibration.climate.correlations},
+            {"hourly_quantiles", profile.calibration.climate.hourly_quantiles}};
+  json.update(settings_json(profile.settings));
+  return json;
 }
 
-io::ReadSettings read_settings(const Json& json, const Site& site) {
-  io::ReadSettings settings{site.latitude,      site.longitude,  site.elevation, {}, {},
-                            json.at("headers"), json.at("units")};
+io::ReadSettings read_settings(const Json& json) {
+  io::ReadSettings settings{.headers = json.at("headers"), .units = json.at("units")};
   if (!json.at("tz").is_null()) {
     settings.zone = json["tz"];
   }
@@ -128,10 +152,16 @@ SiteProfile read_site(const Json& json, const Config& config, std::span<const fl
   const Site site{json.at("name"), json.at("latitude"), json.at("longitude"), json.at("elevation")};
   SiteProfile profile{
       site,
-      read_settings(json, site),
+      read_settings(json),
       {{json.at("turbidity")}, {json.at("mean_index"), json.at("correlations"), json.at("hourly_quantiles")}},
       {},
       json.at("darkest_day")};
+  profile.settings.fill_from({site.latitude, site.longitude, site.elevation});
+  const Json weather = json.value("weather", Json::object());
+  for (const auto& [name, entry] : weather.items()) {
+    profile.weather_settings[name] = {
+        read_settings(entry), parse_duration(entry.at("delay").get<std::string>()), entry.at("accumulated")};
+  }
   for (const Json& span : json.at("trained")) {
     const Period period{read_time(span.at(0)), read_time(span.at(1))};
     require(period.from < period.until &&

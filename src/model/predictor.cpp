@@ -1,7 +1,9 @@
 #include "heliocast/model/predictor.h"
 
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "heliocast/core/error.h"
@@ -13,17 +15,40 @@ namespace heliocast::model {
 namespace {
 
 using dataset::Frame;
-/// The newest reading among the first `rows`, which a live forecast starts from. Readings on a wrong scale or
-/// clock count too, or the forecast would start from the days before them as if nothing were wrong.
-std::optional<std::size_t> newest_reading(const TimeSeries& series, std::size_t rows) {
-  const Column& readings = series.observed();
-  for (std::size_t row = rows; row-- > 0;) {
-    if (!std::isnan(readings.input(row)) || readings.flags[row].fault == Fault::kScale ||
-        readings.flags[row].fault == Fault::kClock) {
-      return row;
+/// The first step boundary at which every run of the model's has arrived.
+std::optional<Time> last_arrival(const Model& model, const TimeSeries& series) {
+  std::optional<Time> last;
+  for (const dataset::WeatherInputs& inputs : model.layout.weather) {
+    if (const WeatherRuns* runs = series.find_weather(inputs.name)) {
+      const Time arrival = std::ranges::max(runs->runs, {}, &WeatherRun::arrival).arrival;
+      last = std::max(last, std::optional(series.grid.floor(arrival + series.grid.step - Seconds{1})));
     }
   }
-  return std::nullopt;
+  return last;
+}
+
+std::map<std::string, Time> newest_runs(const Model& model, const Frame& frame, std::size_t issue) {
+  std::map<std::string, Time> starts;
+  for (const dataset::WeatherInputs& inputs : model.layout.weather) {
+    const dataset::RunIndex index(frame.series.find_weather(inputs.name), frame.series.grid);
+    for (std::size_t row = issue + 1; row <= issue + model.config.leads; ++row) {
+      if (const auto* entry = index.newest(issue, static_cast<std::ptrdiff_t>(row))) {
+        starts[inputs.name] = std::max(starts[inputs.name], entry->issue);
+      }
+    }
+  }
+  return starts;
+}
+
+/// Why the last reading is not recent. Empty if it is.
+std::string lateness(const ForecastSummary& summary, const Frame& frame) {
+  if (!summary.last_reading) {
+    return "there is no usable GHI reading before the issue time";
+  }
+  const Seconds late = summary.last_issue - *summary.last_reading;
+  return late > Seconds{0} && late >= frame.options.max_gap
+             ? fmt::format("the last usable reading ended {} before the issue time", format_duration(late))
+             : "";
 }
 
 /// Fills in a site that the model cannot forecast. A `problem` that is already there means that its readings
@@ -42,19 +67,33 @@ void fall_back(LiveForecast& forecast, const Model& model, const ForecastRequest
   if (!result.problem.empty()) {
     return;
   }
-  if (!result.last_reading) {
-    result.problem = "there is no usable GHI reading before the issue time";
-  } else if (const Seconds late = frame.series.grid.time(issue + 1) - *result.last_reading;
-             age > 0 && late >= frame.options.max_gap) {
-    result.problem =
-        fmt::format("the last usable reading ended {} before the issue time", format_duration(late));
-  } else if (result.problem = absent_input(model.layout, frame); result.problem.empty()) {
-    result.problem = fmt::format("the model needs the last {} rows, with no gap longer than {}",
-                                 frame.options.window, format_duration(frame.options.max_gap));
+  if (result.problem = lateness(result, frame); !result.problem.empty()) {
+    return;
+  }
+  if (result.problem = absent_input(model.layout, frame); result.problem.empty()) {
+    result.problem = fmt::format(
+        "the model needs the last {} rows{}", frame.options.window,
+        frame.options.mask_gaps ? "" : ", with no gap longer than " + format_duration(frame.options.max_gap));
   }
 }
 
 }  // namespace
+
+void ForecastSummary::add(const ForecastSummary& more) {
+  if (more.windows == 0) {
+    return;
+  }
+  first_issue = windows == 0 ? more.first_issue : std::min(first_issue, more.first_issue);
+  last_issue = windows == 0 ? more.last_issue : std::max(last_issue, more.last_issue);
+  windows += more.windows;
+  read_ahead = more.read_ahead;
+  std::ranges::transform(by_basis, more.by_basis, by_basis.begin(), std::plus());
+  for (const MissingInput& input : more.missing_inputs) {
+    const auto known = std::ranges::find(missing_inputs, input.name, &MissingInput::name);
+    (known != missing_inputs.end() ? *known : missing_inputs.emplace_back(input.name)).windows +=
+        input.windows;
+  }
+}
 
 std::vector<std::string> columns_read_ahead(const Config& config, const TimeSeries& series) {
   std::vector<std::string> names = config.features.known_columns;
@@ -62,6 +101,36 @@ std::vector<std::string> columns_read_ahead(const Config& config, const TimeSeri
     return series.find(name) == nullptr || (config.reference && name != quantity::kClearSkyGhi);
   });
   return names;
+}
+
+BasisCounts count_bases(const ForecastBlock& block, const Schedule& schedule, Period period) {
+  BasisCounts counts{};
+  const ForecastSet& set = block.forecasts[0];
+  for (std::size_t issue = 0; issue < block.issues.size(); ++issue) {
+    const RowRange leads =
+        schedule.leads_of(block.grid.time(block.issues[issue] + 1), block.grid.step, set.leads);
+    for (std::size_t lead = leads.first; lead < leads.end; ++lead) {
+      if (const std::size_t row = block.issues[issue] + lead;
+          block.clear_sky[row] > 0 && period.contains(block.grid.time(row))) {
+        ++counts.at(static_cast<std::size_t>(set.basis(set.at(issue, lead))));
+      }
+    }
+  }
+  return counts;
+}
+
+std::string describe_bases(const BasisCounts& counts) {
+  constexpr std::array<std::string_view, kBasisNames.size()> kLacks{"", "no run", "no recent reading",
+                                                                    "neither a run nor a recent reading"};
+  const auto total = static_cast<double>(std::reduce(counts.begin(), counts.end()));
+  std::vector<std::string> parts;
+  for (std::size_t basis = 1; basis < counts.size(); ++basis) {
+    if (counts.at(basis) > 0) {
+      parts.push_back(fmt::format("{:.3g}% had {}", 100 * static_cast<double>(counts.at(basis)) / total,
+                                  kLacks.at(basis)));
+    }
+  }
+  return fmt::to_string(fmt::join(parts, ", "));
 }
 
 Predictor::Predictor(const Model& model, const NetworkLoader& networks) : model_(model), sites_(model.sites) {
@@ -75,23 +144,28 @@ Predictor::Predictor(const Model& model, const NetworkLoader& networks) : model_
 std::size_t Predictor::history_rows() const {
   // A row's features reach back a day, or a whole horizon. Gap filling reaches a day more, and so does its
   // rule on nights.
-  return model_.config.features.window + model_.config.leads + 3 * (kDay / model_.config.step);
+  const Config& config = model_.config;
+  return std::max<std::size_t>(config.features.window + config.leads + 3 * (kDay / config.step),
+                               model_.layout.weather.empty() ? 0 : kRunMemory / config.step);
+}
+
+std::size_t Predictor::future_rows() const {
+  return model_.config.leads + (model_.layout.weather.empty() ? 0 : dataset::kRunMargin / model_.config.step);
 }
 
 Excerpt Predictor::excerpt(const TimeSeries& series, std::optional<Time> issue) const {
-  const Config& config = model_.config;
   const Grid& grid = series.grid;
   if (const auto newest = issue ? std::nullopt : newest_reading(series, grid.size)) {
     issue = grid.time(*newest + 1);
   }
+  issue = issue ? issue : last_arrival(model_, series);
   if (!issue) {
     throw InputError("{}: has no usable GHI reading to forecast from; check it with `heliocast inspect`",
                      series.site.name);
   }
-  const Seconds elapsed = *issue - grid.start;
-  const std::ptrdiff_t next_row = elapsed / grid.step - (elapsed % grid.step < Seconds{0} ? 1 : 0);
+  const std::ptrdiff_t next_row = grid.row_at(*issue);
   const std::size_t history = history_rows();
-  return {series.slice(next_row - static_cast<std::ptrdiff_t>(history), history + config.leads), history - 1,
+  return {series.slice(next_row - static_cast<std::ptrdiff_t>(history), history + future_rows()), history - 1,
           last_reading_end(series, grid.start + next_row * grid.step)};
 }
 
@@ -103,7 +177,7 @@ std::vector<LiveForecast> Predictor::latest(std::vector<Excerpt> excerpts) const
   for (std::size_t site = 0; site < excerpts.size(); ++site) {
     auto& [recent, issue, last_reading, trust_clock] = excerpts[site];
     const SiteProfile& profile = sites_.profile(recent.site);
-    const Frame& frame =
+    Frame& frame =
         frames.emplace_back(std::move(recent), profile.calibration.turbidity, model_.config.features);
     const Time issued = frame.series.grid.time(issue + 1);
     ForecastSummary& summary = results[site].summary;
@@ -116,7 +190,15 @@ std::vector<LiveForecast> Predictor::latest(std::vector<Excerpt> excerpts) const
       summary.problem =
           quality::doubt_about_latest_day(frame.series, *newest, profile.darkest_day, trust_clock);
     }
-    const bool usable = summary.problem.empty() && std::ranges::binary_search(frame.usable_issues(), issue);
+    if (!summary.problem.empty()) {
+      // Readings in doubt must not count, but a run can still serve.
+      TimeSeries runs_alone = frame.series;
+      for (auto& [name, column] : runs_alone.columns) {
+        std::ranges::fill(std::span(column.values).first(issue + 1), kMissing);
+      }
+      frame = frame.with_series(std::move(runs_alone));
+    }
+    const bool usable = std::ranges::binary_search(dataset::usable_issues(frame, model_.layout), issue);
     requests.push_back(
         {&frame, &profile.calibration.climate, std::vector<std::size_t>(usable ? 1 : 0, issue)});
   }
@@ -130,7 +212,11 @@ std::vector<LiveForecast> Predictor::latest(std::vector<Excerpt> excerpts) const
     std::ranges::copy_if(answers[site].missing_inputs, std::back_inserter(result.summary.missing_inputs),
                          &MissingInput::windows);
     result.summary.read_ahead = columns_read_ahead(model_.config, frames[site].series);
+    result.summary.newest_runs = newest_runs(model_, frames[site], excerpts[site].issue);
     result.block = block_of(frames[site], std::move(answers[site]));
+    if (result.summary.problem.empty() && result.block.forecasts[0].basis(0) >= Basis::kWeather) {
+      result.summary.problem = lateness(result.summary, frames[site]);
+    }
   }
   return results;
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <ranges>
 
+#include "heliocast/dataset/run_index.h"
 #include "heliocast/model/forecasters/references.h"
 
 namespace heliocast::model {
@@ -43,6 +44,11 @@ void SiteReferences::add_to(ForecastBlock& block) const {
   for (const Reference reference :
        {Reference::kPersistence, Reference::kSmartPersistence, Reference::kClimatology, Reference::kCliper}) {
     block.forecasts.push_back(reference_forecasts(reference, frame, calibration_.climate, block.issues));
+  }
+  for (const auto& runs : series_.weather) {
+    if (runs->has_ghi()) {
+      block.forecasts.push_back(dataset::raw_run(*runs, grid, block.issues, leads_));
+    }
   }
   if (!levels_.empty()) {
     block.forecasts.push_back(ch_peen(frame, calibration_.climate, block.issues, levels_));

@@ -62,10 +62,6 @@ std::string_view zone_caveat(const StampReading& stamps) {
   return stamps.zone.empty() ? " (once the stamps' own offsets are removed)" : "";
 }
 
-std::string_view option_prefix(const StampReading& stamps) {
-  return stamps.of_forecasts ? "--forecast-" : "--";
-}
-
 /// The same measurement, had the longitude the other sign. The sun crosses a degree in four minutes.
 ClockOffset mirrored(ClockOffset offset, const Site& site) {
   offset.minutes -= 8 * site.longitude;
@@ -77,14 +73,14 @@ std::vector<std::string> mends(const Site& site, const ClockOffset& offset, cons
                                bool any_label) {
   std::vector<std::string> options;
   const ClockOffset mirror = mirrored(offset, site);
-  if (!stamps.of_forecasts &&
+  if (stamps.option_prefix == "--" &&
       (any_label ? !fitting_labels(mirror, stamps, kTolerance).empty() : within(mirror, kTolerance))) {
     options.push_back(fmt::format("--lon {:g} (east is positive)", -site.longitude));
   }
   for (const Label label : fitting_labels(offset, stamps, kLabelTolerance)) {
-    options.push_back(fmt::format("{}label {}", option_prefix(stamps), label_name(label)));
+    options.push_back(fmt::format("{}label {}", stamps.option_prefix, label_name(label)));
   }
-  options.push_back(fmt::format("{}tz {}{}{}", option_prefix(stamps),
+  options.push_back(fmt::format("{}tz {}{}{}", stamps.option_prefix,
                                 zone_near(in_minutes(stamps.utc_offset) + offset.minutes),
                                 any_label ? " --label start" : "", zone_caveat(stamps)));
   return options;
@@ -102,10 +98,10 @@ void check_seasons(const Site& site, const ClockOffset& offset, const StampReadi
   }
   const bool later = *offset.summer_jump > 0;
   const std::string mend =
-      later ? fmt::format("follow summer time: name their zone, as in {}tz Europe/Berlin",
-                          option_prefix(stamps))
-            : fmt::format("keep one offset all year: give it, as in {}tz {}", option_prefix(stamps),
-                          zone_near(60 * std::round(site.longitude / 15)));
+      later
+          ? fmt::format("follow summer time: name their zone, as in {}tz Europe/Berlin", stamps.option_prefix)
+          : fmt::format("keep one offset all year: give it, as in {}tz {}", stamps.option_prefix,
+                        zone_near(60 * std::round(site.longitude / 15)));
   throw InputError(
       "{}: daylight comes {:.0f} minutes {} in summer than in winter, so the stamps seem to {}{}. {}",
       stamps.source, std::abs(*offset.summer_jump), later ? "later" : "earlier", mend, zone_caveat(stamps),

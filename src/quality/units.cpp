@@ -145,7 +145,7 @@ void refuse_unit(double factor, Seconds step, const GhiOrigin& origin) {
   const std::vector<std::string_view> units = likely_units(factor, step);
   throw InputError(
       "{0}: {1}; state its unit, as in {2}unit ghi={3}, or choose another column with {2}column ghi=HEADER",
-      origin.file, describe_factor(factor, step, origin), origin.of_forecasts ? "--forecast-" : "--",
+      origin.file, describe_factor(factor, step, origin), origin.option_prefix,
       !origin.unit.empty() ? "W/m2"
       : units.empty()      ? "kW/m2"
                            : units[0]);
@@ -161,7 +161,7 @@ void check_units(const TimeSeries& series, const physics::SunGeometry& sun, cons
         "{}: GHI hardly ever falls, so it is an accumulated, running total; give the difference between each "
         "row and "
         "the one before, or choose another column with {}column ghi=HEADER",
-        origin.file, origin.of_forecasts ? "--forecast-" : "--");
+        origin.file, origin.option_prefix);
   }
   const std::vector<double> days = daily_brightness(series, sun);
   if (days.empty()) {

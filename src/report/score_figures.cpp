@@ -170,7 +170,8 @@ std::string forecaster_figure(std::span<const Score> scores) {
   return bars.empty() ? ""
                       : bar_chart(bars, kRmseTitle)
                             .figure(fmt::format("Error at lead {}", scores.front().lead),
-                                    "Every forecaster is scored on the same rows.");
+                                    "Every forecaster is scored on the same rows, and a raw run on those of "
+                                    "them that it has.");
 }
 
 std::string lead_figure(std::span<const Score> scores) {

@@ -152,6 +152,32 @@ Table quantile_table(const verify::Evaluation& evaluation, Leads leads) {
   return table;
 }
 
+Table over_leads_table(const verify::Evaluation& evaluation) {
+  Table table{"Errors by day over all the chosen leads, in W/m²",
+              {{"site", false},
+               {"model", false},
+               {"n"},
+               {"RMSE"},
+               {"MAE"},
+               {"MBE"},
+               {"R²"},
+               {"skill %"},
+               {"CRPS"},
+               {"coverage %"}}};
+  std::map<std::pair<std::string, std::string>, const verify::QuantileScore*> bands;
+  for (const verify::QuantileScore& s : evaluation.quantiles_over_leads) {
+    bands[{s.site, s.model}] = &s;
+  }
+  for (const Score& s : evaluation.over_leads) {
+    std::vector<std::string>& row = table.rows.emplace_back(daytime_cells(&s));
+    const verify::QuantileScore* band = bands[{s.site, s.model}];
+    row.insert(row.begin(), {s.site, s.model});
+    row.insert(row.end(),
+               {band != nullptr ? fixed(band->crps, 1) : "", band != nullptr ? percent(band->coverage) : ""});
+  }
+  return table;
+}
+
 std::vector<std::string> answers(const verify::Evaluation& evaluation) {
   std::vector<std::string> sentences;
   std::set<std::string> answered;

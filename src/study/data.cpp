@@ -1,6 +1,7 @@
 #include "heliocast/study/data.h"
 
 #include <spdlog/spdlog.h>
+#include <algorithm>
 #include <cmath>
 
 #include "heliocast/core/error.h"
@@ -96,6 +97,9 @@ TestData read_test_files(const AblateOptions& options, io::SiteFiles source, con
   source.name = training.series.site.name + " (test files)";
   source.files = options.test_files;
   source.remembered = training.settings;
+  for (const io::WeatherSummary& weather : training.weather) {
+    source.weather_remembered[weather.name] = weather.settings;
+  }
   TimeSeries series = io::read_sites({.trust_clock = options.data.trust_clock}, {source}, how)[0].series;
   series.site.name = training.series.site.name;
   if (const std::size_t count = shared_rows(training.series, options.data.period, series)) {
@@ -113,7 +117,8 @@ SiteGroup make_group(std::vector<io::Reading> sites, Period period, std::vector<
   std::string hashes;
   for (const TestData& test : tests) {
     // The earlier rows are the forecasts' history.
-    hashes += format_time(test.scored.start) + fingerprint(test.series, {.until = test.scored.end()});
+    hashes += format_time(test.scored.start) + fingerprint(test.series, {.until = test.scored.end()}) +
+              test.schedule.describe();
   }
   return {{std::move(sites), period}, std::move(tests), content_hash(hashes)};
 }
@@ -125,6 +130,11 @@ std::vector<SiteGroup> read_groups(const AblateOptions& options, const StudyPlan
   std::vector<TestData> tests = options.test_files.empty()
                                     ? last_rows(options, plan, readings)
                                     : std::vector{read_test_files(options, sites[0], readings[0], how)};
+  for (TestData& test : tests) {
+    const auto site = std::ranges::find(readings, test.series.site.name,
+                                        [](const io::Reading& one) { return one.series.site.name; });
+    test.schedule = options.data.schedule_at(sites[site - readings.begin()]);
+  }
   if (plan.pool_sites) {
     return {make_group(std::move(readings), period, std::move(tests))};
   }
@@ -159,8 +169,9 @@ StudyData::StudyData(const AblateOptions& options, const StudyPlan& plan) {
   paths_.insert(paths_.end(), options.test_files.begin(), options.test_files.end());
   const auto read_for = [&](const model::Config& config) {
     const io::ReadOptions how = config.read_options();
-    if (!by_columns_.contains(how.extra_columns)) {
-      by_columns_.emplace(how.extra_columns, read_groups(options, plan, sites, how));
+    if (!by_columns_.contains({how.extra_columns, how.observed_columns})) {
+      by_columns_.emplace(std::pair{how.extra_columns, how.observed_columns},
+                          read_groups(options, plan, sites, how));
     }
   };
   read_for(plan.references);
@@ -178,7 +189,7 @@ std::string StudyData::hash(const StudyPlan& plan) const {
 }
 
 const std::vector<SiteGroup>& StudyData::groups(const model::Config& config) const {
-  return by_columns_.at(config.read_options().extra_columns);
+  return by_columns_.at({config.features.known_columns, config.features.observed_columns});
 }
 
 }  // namespace heliocast::study

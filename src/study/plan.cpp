@@ -221,10 +221,11 @@ std::size_t scored_lead(const Json& study, const model::Config& base, bool optio
 
 /// The references' config. It needs no column but GHI, and has the best clear sky even where the arms do not.
 model::Config references_config(const model::Config& base, std::size_t lead) {
-  return with(base,
-              {"model=cliper", fmt::format("leads={}", lead), "quantiles=[]", "physics=true",
-               "features.clear_sky=ineichen",
-               R"(features={"inputs": ["ghi"], "optional": [], "ahead": [], "context": [], "remove": []})"});
+  return with(
+      base,
+      {"model=cliper", fmt::format("leads={}", lead), "quantiles=[]", "physics=true",
+       "features.clear_sky=ineichen",
+       R"(features={"inputs": ["ghi"], "optional": [], "ahead": [], "context": [], "remove": [], "observed_columns": []})"});
 }
 
 std::string study_source(const AblateOptions& options) {

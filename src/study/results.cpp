@@ -10,6 +10,7 @@
 #include "heliocast/core/json_list.h"
 #include "heliocast/core/output.h"
 #include "heliocast/core/version.h"
+#include "heliocast/dataset/run_index.h"
 #include "heliocast/model/predictor.h"
 #include "heliocast/model/site_references.h"
 #include "heliocast/physics/sun.h"
@@ -62,6 +63,32 @@ std::vector<verify::Arm> describe_arms(const StudyPlan& plan, std::span<const Gr
   return arms;
 }
 
+/// The references' names: the usual ones, and then the raw run of each weather model that any site has.
+std::vector<std::string> reference_names(const StudyTasks& tasks) {
+  std::set<std::string> raw_runs;
+  for (const SiteGroup& group : tasks.data().groups(tasks.plan().references)) {
+    for (const TestData& test : group.tests) {
+      for (const auto& runs : test.series.weather | std::views::filter(&WeatherRuns::has_ghi)) {
+        raw_runs.insert(dataset::raw_run(*runs, test.scored, {}, 0).name);
+      }
+    }
+  }
+  std::vector<std::string> names(model::kReferenceNames.begin(), model::kReferenceNames.end());
+  names.insert(names.end(), raw_runs.begin(), raw_runs.end());
+  return names;
+}
+
+/// A reference's forecasts. A study scores everything on the same rows, so CLIPER fills a raw run's gaps.
+ForecastSet without_gaps(const ForecastBlock& block, const std::string& name) {
+  ForecastSet set = *std::ranges::find(block.forecasts, verify::kSkillReference, &ForecastSet::name);
+  if (const auto own = std::ranges::find(block.forecasts, name, &ForecastSet::name);
+      own != block.forecasts.end()) {
+    std::ranges::transform(own->values, set.values, set.values.begin(),
+                           [](float value, float cliper) { return std::isnan(value) ? cliper : value; });
+  }
+  return set;
+}
+
 /// For each site, the references' forecasts and then the clear sky. The folder keeps them, so that runs from
 /// an earlier version are collected with the references that they had.
 RunRecord references_of(const StudyTasks& tasks, const SiteGroup& group, const std::string& name) {
@@ -71,14 +98,17 @@ RunRecord references_of(const StudyTasks& tasks, const SiteGroup& group, const s
     for (const TestData& test : group.tests) {
       const TimeSeries& series = test.joined ? *test.joined : test.series;
       const Grid& rows = test.scored;
-      ForecastBlock block{series.site, series.grid};
-      for (std::size_t row = std::max(series.grid.rows_before(rows.start), plan.lead);
+      ForecastBlock block{series.site, {series.grid.start, series.grid.step, series.grid.size + plan.lead}};
+      for (std::size_t row = std::max(series.grid.rows_before(rows.start), plan.lead) - plan.lead;
            row < series.grid.rows_before(rows.end()); ++row) {
-        block.issues.push_back(row - plan.lead);
+        if (test.schedule.has_issue(series.grid.time(row + 1), rows.step)) {
+          block.issues.push_back(row);
+        }
       }
       model::SiteReferences(series, {rows.start, rows.end()}, plan.lead, {}).add_to(block);
-      for (const ForecastSet& set : block.forecasts) {
-        put_by_row(block, set, plan.lead, rows, record.forecasts.emplace_back(rows.size, kMissing));
+      for (const std::string& reference : reference_names(tasks)) {
+        put_by_row(block, without_gaps(block, reference), plan.lead, test,
+                   record.forecasts.emplace_back(rows.size, kMissing));
       }
       const std::span sky = std::span(block.clear_sky).subspan(block.grid.rows_before(rows.start), rows.size);
       record.forecasts.emplace_back(sky.begin(), sky.end());
@@ -104,7 +134,7 @@ std::vector<ForecastBlock> gather(const StudyTasks& tasks, const SiteGroup& grou
                                                                       train::Device::kCpu, group.test_hash);
   RunRecord references = references_of(tasks, group, name);
   std::vector<ForecastBlock> sites;
-  for (const auto& [series, rows, joined] : group.tests) {
+  for (const auto& [series, rows, joined, schedule] : group.tests) {
     // The grid starts early enough to hold the issue of the first scored row.
     const std::size_t lead = tasks.plan().lead;
     ForecastBlock site{series.site,
@@ -124,7 +154,7 @@ std::vector<ForecastBlock> gather(const StudyTasks& tasks, const SiteGroup& grou
         add("arm " + tasks.plan().arms[arm].name, take_next(record, plan.record, rows));
       }
     }
-    for (const std::string_view reference : model::kReferenceNames) {
+    for (const std::string& reference : reference_names(tasks)) {
       add(reference, take_next(references, name, rows));
     }
     site.clear_sky = take_next(references, name, rows);
@@ -217,6 +247,13 @@ verify::Study score_study(const StudyTasks& tasks, std::vector<ForecastBlock>& s
     study.overall = std::exchange(study.sites, {})[0];
   } else {
     study.overall = verify::find(sites, describe_arms(plan, runs), plan.pairs);
+  }
+  if (const std::string chosen = tasks.options().data.schedule.describe(); !chosen.empty()) {
+    study.notes.push_back(
+        fmt::format("Only the forecasts that are {} are scored, at leads up to {}.", chosen, plan.lead));
+  }
+  if (reference_names(tasks).size() > model::kReferenceNames.size()) {
+    study.notes.emplace_back("Where a weather model has no run, its raw reference takes CLIPER's forecast.");
   }
   note_provenance(study, tasks, runs);
   note_equal_arms(study, plan, sites);
@@ -325,10 +362,11 @@ void collect_results(const StudyTasks& tasks) {
   for (const std::string& note : study.notes) {
     text += report::printable(note) + '\n';
   }
-  text += fmt::format("Forecasting {} ahead, on {} days from {:.10}{}:\n",
-                      format_duration(study.step * study.lead), study.overall.days,
-                      format_time(study.overall.period.from),
-                      study.sites.empty() ? "" : ", with the sites pooled");
+  text += fmt::format(
+      "Forecasting {}{} ahead, on {} days from {:.10}{}:\n",
+      tasks.options().data.schedule.daily && tasks.options().data.schedule.day ? "up to " : "",
+      format_duration(study.step * study.lead), study.overall.days, format_time(study.overall.period.from),
+      study.sites.empty() ? "" : ", with the sites pooled");
   for (const std::string& sentence : report::answers(study.overall)) {
     text += sentence + '\n';
   }

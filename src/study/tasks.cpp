@@ -13,23 +13,43 @@ namespace heliocast::study {
 
 namespace {
 
-StudyFormat format_to_read(const AblateOptions& options) {
+/// The folder whose runs are collected. Empty if the study is to be run.
+std::filesystem::path collected_folder(const AblateOptions& options) {
   const io::DataOptions& data = options.data;
   if (!options.collect || (data.files.empty() && data.site_list.empty())) {
-    return StudyFormat::kCurrent;
+    return {};
   }
-  return format_of(
-      !options.folder.empty()
-          ? options.folder
-          : usual_folder(study_name(options), data.files.empty() ? data.site_list : data.files[0]));
+  return !options.folder.empty()
+             ? options.folder
+             : usual_folder(study_name(options), data.files.empty() ? data.site_list : data.files[0]);
+}
+
+StudyFormat format_to_read(const AblateOptions& options) {
+  const std::filesystem::path folder = collected_folder(options);
+  return folder.empty() ? StudyFormat::kCurrent : format_of(folder);
+}
+
+/// The options, with what they imply for the configs.
+AblateOptions completed(AblateOptions options) {
+  std::vector<std::string> implied;
+  if (const std::filesystem::path folder = collected_folder(options); !folder.empty()) {
+    implied = keys_added_since(folder);
+  }
+  if (const Schedule& schedule = options.data.schedule; schedule.daily && schedule.day) {
+    // Two more hours allow for a change of the clock, and for intervals that do not start on the hour.
+    implied.push_back("leads=" + format_duration(std::chrono::ceil<std::chrono::hours>(
+                                     (*schedule.day + 1) * kDay - *schedule.daily + 2 * kHour)));
+  }
+  options.config.assignments.insert(options.config.assignments.begin(), implied.begin(), implied.end());
+  return options;
 }
 
 }  // namespace
 
 StudyTasks::StudyTasks(const AblateOptions& options)
-    : options_(options),
-      plan_(plan_study(options, format_to_read(options))),
-      data_(options, plan_),
+    : options_(completed(options)),
+      plan_(plan_study(options_, format_to_read(options))),
+      data_(options_, plan_),
       folder_(options.folder, {plan_.name, options.config.name, data_.paths(), data_.hash(plan_)},
               options.device) {
   // Seeds come first, so that an arm which cannot train on this data is met at once.
@@ -107,9 +127,9 @@ RunRecord StudyTasks::train(const RunPlan& run, const SiteGroup& sites) const {
   for (const TestData& test : sites.tests) {
     std::vector<float>& by_row = record.forecasts.emplace_back(test.scored.size, kMissing);
     const model::ForecastSummary summary =
-        model::EveryWindow(predictor, test.series, {test.scored.start, test.scored.end()})
+        model::EveryWindow(predictor, test.series, {test.scored.start, test.scored.end()}, test.schedule)
             .stream([&](const ForecastBlock& block) {
-              put_by_row(block, block.forecasts[0], plan_.lead, test.scored, by_row);
+              put_by_row(block, block.forecasts[0], plan_.lead, test, by_row);
               return [] {};
             });
     for (const model::MissingInput& input : summary.missing_inputs) {
@@ -136,12 +156,17 @@ void StudyTasks::run(const Task& task, const std::function<void(const std::strin
   }
 }
 
-void put_by_row(const ForecastBlock& block, const ForecastSet& set, std::size_t lead, const Grid& rows,
+void put_by_row(const ForecastBlock& block, const ForecastSet& set, std::size_t lead, const TestData& test,
                 std::span<float> by_row) {
+  const Grid& rows = test.scored;
+  const bool any_lead = test.schedule.daily && test.schedule.day;
   for (std::size_t issue = 0; issue < block.issues.size(); ++issue) {
-    const Time target = block.grid.time(block.issues[issue] + lead);
-    if (Period{rows.start, rows.end()}.contains(target)) {
-      by_row[rows.rows_before(target)] = set.values[set.at(issue, lead)];
+    const RowRange wanted = test.schedule.leads_of(block.grid.time(block.issues[issue] + 1), rows.step, lead);
+    for (std::size_t each = std::max(wanted.first, any_lead ? 1 : lead); each < wanted.end; ++each) {
+      if (const Time target = block.grid.time(block.issues[issue] + each);
+          Period{rows.start, rows.end()}.contains(target)) {
+        by_row[rows.rows_before(target)] = set.values[set.at(issue, each)];
+      }
     }
   }
 }

@@ -74,8 +74,8 @@ double gain_over(const model::Model& model, const model::Model& start, const dat
   const std::vector<float> before = model::load_blend(start, networks_on(device)).errors(windows, pairs);
   std::map<std::size_t, double> by_day;
   for (std::size_t index = 0; index < pairs.size(); ++index) {
-    by_day[(pairs[index].issue + pairs[index].lead) / (kDay / model.config.step)] +=
-        before[index] * before[index] - after[index] * after[index];
+    by_day[(pairs[index].issue + pairs[index].lead) % windows.first_copied_row /
+           (kDay / model.config.step)] += before[index] * before[index] - after[index] * after[index];
   }
   double sum = 0;
   double squares = 0;
@@ -103,7 +103,8 @@ double supported_step(const model::Model& model, const model::Model& start, cons
 dataset::WindowSet validating_on_fresh_rows(dataset::WindowSet windows, const Evidence& evidence) {
   for (std::size_t row = 0; row < windows.intervals.size(); ++row) {
     Role& role = windows.intervals[row].role;
-    role = evidence.is_fresh[row] && role != Role::kNone ? Role::kValidation : Role::kNone;
+    role = evidence.is_fresh[row % windows.first_copied_row] && role != Role::kNone ? Role::kValidation
+                                                                                    : Role::kNone;
   }
   return windows;
 }
@@ -226,6 +227,18 @@ void require_learners(const model::Config& config, const model::Model& start, co
   }
 }
 
+void require_same_weather(const model::Model& start, std::span<const io::Reading> sites) {
+  const bool has_runs =
+      std::ranges::any_of(sites, [](const io::Reading& site) { return !site.series.weather.empty(); });
+  if (start.config.features.weather_runs && !start.config.reference &&
+      has_runs == start.layout.weather.empty()) {
+    throw InputError(
+        "--init: a model keeps its inputs, and this one was trained {} weather runs; {} --weather, or train "
+        "without --init",
+        has_runs ? "without" : "with", has_runs ? "leave out" : "give");
+  }
+}
+
 double settle_continued(model::Model& model, const model::Model& start, const dataset::WindowSet& windows,
                         const Evidence& evidence, Device device) {
   fit_blend(model, windows, device);
@@ -245,8 +258,9 @@ double settle_continued(model::Model& model, const model::Model& start, const da
     fit_blend(model, windows, device);
   }
   const Arrays fitted = model::take_under(model.arrays, "blend");
-  model::put_under(model.arrays, "blend",
-                   model::interpolate(model::take_under(start.arrays, "blend"), fitted, step));
+  Arrays earlier = model::take_under(start.arrays, "blend");
+  earlier.insert(fitted.begin(), fitted.end());  // A model of an earlier format lacks some.
+  model::put_under(model.arrays, "blend", model::interpolate(earlier, fitted, step));
   return step;
 }
 

@@ -65,4 +65,7 @@ void require_learners(const model::Config& config, const model::Model& start, co
 double settle_continued(model::Model& model, const model::Model& start, const dataset::WindowSet& windows,
                         const Evidence& evidence, Device device);
 
+/// Throws InputError if the sites have runs and the starting model reads none, or the other way round.
+void require_same_weather(const model::Model& start, std::span<const io::Reading> sites);
+
 }  // namespace heliocast::train

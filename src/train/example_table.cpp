@@ -15,14 +15,18 @@ using dataset::IssueLead;
 using dataset::Role;
 using dataset::WindowSet;
 
-/// How many of a group's leads an issue gives as examples, on average.
-constexpr std::size_t kLeadsPerGroup = 2;
+/// How many of a group's leads an issue gives as examples, on average. Neighbouring issues share their
+/// targets, so with much data one is enough.
+double leads_per_issue(const WindowSet& windows) {
+  constexpr double kManyIssues = 200'000;
+  return std::clamp(kManyIssues / static_cast<double>(windows.issues.size()), 1.0, 2.0);
+}
 
 std::vector<IssueLead> group_examples(const WindowSet& windows, std::size_t group, Role role,
                                       std::mt19937_64& random) {
   const std::size_t last = std::min(std::size_t{1} << group, windows.leads);
   const std::size_t first = (std::size_t{1} << group) / 2 + 1;
-  const double share = static_cast<double>(kLeadsPerGroup) / static_cast<double>(last - first + 1);
+  const double share = leads_per_issue(windows) / static_cast<double>(last - first + 1);
   std::vector<IssueLead> pairs;
   for (const std::size_t issue : windows.issues) {
     for (IssueLead pair{static_cast<std::uint32_t>(issue), static_cast<std::uint32_t>(first)};
@@ -50,7 +54,7 @@ ExampleTable make_table(const WindowSet& windows, std::size_t group, Role role, 
       present.assign(sensors.begin(), sensors.end());
       dataset::drop_sensors(present, role == Role::kTraining ? job.sensor_dropout : 0, random);
       rows.fill(batch, pair, present, &table.rows[table.size() * table.width]);
-      table.targets.push_back(windows.wanted_output(part[pair]));
+      table.targets.push_back(batch.wanted_output(pair));
       table.weights.push_back(std::pow(batch.target(pair).scale / 1000, 2.0F));
     }
   }

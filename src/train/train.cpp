@@ -1,5 +1,6 @@
 #include "heliocast/train/train.h"
 
+#include <malloc.h>
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -15,6 +16,7 @@
 #include "train/continuation.h"
 #include "train/learners.h"
 #include "train/memory.h"
+#include "train/outages.h"
 
 namespace heliocast::train {
 namespace {
@@ -61,7 +63,9 @@ PreparedSite prepare_site(const model::Config& config, const io::Reading& readin
   const std::size_t first = grid.rows_before(used.from);
   const std::size_t count = grid.rows_before(used.until) - first;
   TimeSeries series =
-      reading.series.slice(static_cast<std::ptrdiff_t>(first), count).slice(0, count + config.leads);
+      reading.series.slice(static_cast<std::ptrdiff_t>(first), count)
+          .slice(0, count + config.leads +
+                        (reading.series.weather.empty() ? 0 : grid.rows_in(dataset::kRunMargin)));
 
   ContinuedRows rows =
       continue_rows(series, earlier.trained, without_test((start == nullptr ? config : start->config).split),
@@ -72,6 +76,9 @@ PreparedSite prepare_site(const model::Config& config, const io::Reading& readin
                              .trained = rows.trained,
                              .darkest_day = quality::darkest_day(series, used),
                              .noons = earlier.noons};
+  for (const io::WeatherSummary& weather : reading.weather) {
+    profile.weather_settings[weather.name] = weather.settings;
+  }
   profile.noons.add(series, used);
   profile.calibration.turbidity =
       dataset::fit_turbidity(series, [&](std::size_t row) { return rows.roles[row] == Role::kTraining; });
@@ -92,7 +99,7 @@ PreparedSite prepare_site(const model::Config& config, const io::Reading& readin
 WindowSet make_windows(const dataset::InputLayout& layout, std::span<const TrainingFrame> frames) {
   WindowSet windows(layout, frames[0].frame.options);
   for (const auto& [frame, roles] : frames) {
-    windows.append(frame, frame.usable_issues(), roles);
+    windows.append(frame, dataset::usable_issues(frame, layout), roles);
   }
   return windows;
 }
@@ -138,6 +145,22 @@ void require_examples(const WindowSet& windows, const model::Model& model) {
   }
 }
 
+/// A model that has hardly seen a run would be worse with one than without.
+void require_runs(const WindowSet& windows, const model::Model& model) {
+  constexpr Seconds kLeastSpan = 14 * kDay;
+  const auto last_lead = static_cast<std::uint32_t>(windows.leads);
+  const std::size_t served = std::ranges::count_if(windows.issues, [&](std::uint32_t issue) {
+    return windows.basis({issue, 1}) == Basis::kBoth || windows.basis({issue, last_lead}) == Basis::kBoth;
+  });
+  if (const Seconds span = model.config.step * static_cast<Seconds::rep>(served);
+      !windows.layout.weather.empty() && span < kLeastSpan / 2) {
+    throw InputError(
+        "{}: the runs and the readings have only {} hours in common, which is too few to learn from; give at "
+        "least {} of both, or leave --weather out",
+        model.sites[0].site.name, span / kHour, format_duration(kLeastSpan));
+  }
+}
+
 /// The sites that have rows to learn from before the test rows. With no test rows, that must be all of them.
 std::vector<PreparedSite> prepare_sites(const model::Config& config, std::span<const io::Reading> sites,
                                         const TrainOptions& options) {
@@ -176,6 +199,7 @@ WindowSet prepare(model::Model& model, std::span<const io::Reading> sites, const
   model.layout = options.start == nullptr ? dataset::fit_layout(frames) : options.start->layout;
   WindowSet windows = make_windows(model.layout, frames);
   if (options.start != nullptr) {
+    require_same_weather(*options.start, sites);
     evidence += evidence_elsewhere(*options.start, sites);
     keep_earlier_sites(model, *options.start);
     if (evidence.validated_share() == 0) {
@@ -191,6 +215,12 @@ WindowSet prepare(model::Model& model, std::span<const io::Reading> sites, const
     windows = make_windows(model.layout, frames);
   }
   require_examples(windows, model);
+  if (!model.config.reference) {
+    if (options.start == nullptr) {
+      require_runs(windows, model);
+    }
+    add_outages(windows, frames, model.config.seed);
+  }
   return windows;
 }
 
@@ -224,7 +254,8 @@ void train_members(Trained& trained, const WindowSet& windows, const TrainOption
 double validation_rmse(const model::Blend& blend, const WindowSet& windows) {
   std::vector<std::size_t> issues;
   std::ranges::copy_if(windows.issues, std::back_inserter(issues), [&](std::size_t issue) {
-    return windows.intervals[issue + 1].role == Role::kValidation && windows.intervals[issue + 1].daytime;
+    return issue < windows.first_copied_row && windows.intervals[issue + 1].role == Role::kValidation &&
+           windows.intervals[issue + 1].daytime;
   });
   return model::rmse_of(blend.errors(windows, dataset::first_leads(issues)));
 }
@@ -241,6 +272,7 @@ Trained train_model(const model::Config& config, std::span<const io::Reading> si
   if (config.reference) {
     return trained;
   }
+  malloc_trim(0);  // The frames are gone, and the learners' threads cannot reuse their memory.
   train_members(trained, windows, options);
   if (options.start != nullptr) {
     trained.step = settle_continued(trained.model, *options.start, windows, evidence, options.device);

@@ -69,6 +69,9 @@ void log_result(const train::Trained& trained, const fs::path& path) {
   for (const dataset::Input& input : trained.model.layout.history) {
     inputs.push_back(input.name);
   }
+  for (const dataset::WeatherInputs& weather : trained.model.layout.weather) {
+    inputs.push_back(fmt::format("the runs of '{}'", weather.name));
+  }
   spdlog::info("inputs: {}", fmt::join(inputs, ", "));
   if (!trained.model.config.reference) {
     spdlog::info("{} parameters; validation RMSE {:.2f} W/m² (daytime, lead 1)", trained.model.parameters(),
@@ -121,7 +124,8 @@ int train(const TrainCommandOptions& options) {
   output_format(options.output, {"model"});
   check_output(state, OutputKind::kModel, inputs);
   Output output(options.output);
-  const std::vector<io::Reading> readings = io::read_sites(options.data, sites, config.read_options());
+  const std::vector<io::Reading> readings =
+      io::read_sites(options.data, sites, start ? start->read_options() : config.read_options());
 
   train::Checkpoints checkpoints(state, config, readings, training);
   const std::optional<train::Trained> trained =

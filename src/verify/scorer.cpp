@@ -9,9 +9,10 @@ namespace heliocast::verify {
 namespace {
 
 void pool(ScoreSums& total, const ScoreSums& part) {
-  for (const auto member : {&ScoreSums::n, &ScoreSums::error, &ScoreSums::absolute, &ScoreSums::squared,
-                            &ScoreSums::observed, &ScoreSums::observed_squared, &ScoreSums::quantile_n,
-                            &ScoreSums::pinball, &ScoreSums::crps, &ScoreSums::covered, &ScoreSums::width}) {
+  for (const auto member :
+       {&ScoreSums::n, &ScoreSums::error, &ScoreSums::absolute, &ScoreSums::squared, &ScoreSums::observed,
+        &ScoreSums::observed_squared, &ScoreSums::reference_squared, &ScoreSums::quantile_n,
+        &ScoreSums::pinball, &ScoreSums::crps, &ScoreSums::covered, &ScoreSums::width}) {
     total.*member += part.*member;
   }
 }
@@ -21,29 +22,52 @@ double ratio(double part, double whole) { return whole > 0 ? part / whole : kUnd
 /// The sums are sorted by this key. Forecasters with the same key were scored on the same rows.
 std::pair<std::size_t, ScoredHours> key_of(const ScoreSums& sums) { return {sums.lead, sums.rows}; }
 
-/// A loss over the named reference's on the same rows.
-double relative_loss(std::span<const ScoreSums> all, const ScoreSums& sums, std::string_view name,
-                     double ScoreSums::* loss) {
+/// The CRPS over CH-PeEn's on the same rows.
+double relative_crps(std::span<const ScoreSums> all, const ScoreSums& sums) {
   const auto rivals = std::ranges::equal_range(all, key_of(sums), {}, key_of);
-  const auto reference = std::ranges::find(rivals, name, &ScoreSums::model);
-  return reference == rivals.end() ? kUndefined : ratio(sums.*loss, (*reference).*loss);
+  const auto reference = std::ranges::find(rivals, kQuantileReference, &ScoreSums::model);
+  return reference == rivals.end() ? kUndefined : ratio(sums.crps, reference->crps);
 }
 
-void append_scores(Evaluation& evaluation, const std::string& site, std::span<const ScoreSums> all) {
+/// Adds `part` to the sums of its forecaster, lead and hours.
+void pool_into(std::vector<ScoreSums>& all, const ScoreSums& part) {
+  const auto rivals = std::ranges::equal_range(all, key_of(part), {}, key_of);
+  const auto total = std::ranges::find(rivals, part.model, &ScoreSums::model);
+  if (total == rivals.end()) {
+    all.insert(total, part);
+  } else {
+    pool(*total, part);
+  }
+}
+
+void append_scores(std::vector<Score>& scores, std::vector<QuantileScore>& quantile_scores,
+                   const std::string& site, std::span<const ScoreSums> all) {
   for (const ScoreSums& s : all) {
     if (s.n > 0) {
       const double variation = s.observed_squared - s.observed * s.observed / s.n;
-      evaluation.scores.push_back(
-          {site, s.model, s.lead, s.rows, static_cast<std::size_t>(s.n), std::sqrt(s.squared / s.n),
-           s.absolute / s.n, s.error / s.n, 1 - ratio(s.squared, variation),
-           1 - std::sqrt(relative_loss(all, s, kSkillReference, &ScoreSums::squared))});
+      scores.push_back({site, s.model, s.lead, s.rows, static_cast<std::size_t>(s.n),
+                        std::sqrt(s.squared / s.n), s.absolute / s.n, s.error / s.n,
+                        1 - ratio(s.squared, variation),
+                        1 - std::sqrt(ratio(s.squared, s.reference_squared))});
     }
     if (const double n = s.quantile_n; n > 0) {
-      evaluation.quantile_scores.push_back({site, s.model, s.lead, static_cast<std::size_t>(n), s.pinball / n,
-                                            s.crps / n, s.nominal, s.covered / n, s.width / n,
-                                            1 - relative_loss(all, s, kQuantileReference, &ScoreSums::crps)});
+      quantile_scores.push_back({site, s.model, s.lead, static_cast<std::size_t>(n), s.pinball / n,
+                                 s.crps / n, s.nominal, s.covered / n, s.width / n,
+                                 1 - relative_crps(all, s)});
     }
   }
+}
+
+void append_scores(Evaluation& evaluation, const std::string& site, std::span<const ScoreSums> all) {
+  append_scores(evaluation.scores, evaluation.quantile_scores, site, all);
+  std::vector<ScoreSums> over_leads;
+  for (ScoreSums sums : all) {
+    if (sums.rows == ScoredHours::kDay) {
+      sums.lead = 0;
+      pool_into(over_leads, sums);
+    }
+  }
+  append_scores(evaluation.over_leads, evaluation.quantiles_over_leads, site, over_leads);
 }
 
 }  // namespace
@@ -105,13 +129,7 @@ void Scorer::add(const SiteScores& site, std::span<const Period> trained) {
         site.site_, seen.count, seen.scored, format_time(seen.until)));
   }
   for (const ScoreSums& part : sums) {
-    const auto rivals = std::ranges::equal_range(pooled_, key_of(part), {}, key_of);
-    const auto total = std::ranges::find(rivals, part.model, &ScoreSums::model);
-    if (total == rivals.end()) {
-      pooled_.insert(total, part);
-    } else {
-      pool(*total, part);
-    }
+    pool_into(pooled_, part);
   }
   ++site_count_;
 }

@@ -17,7 +17,7 @@ std::vector<Case> scored_cases(const ForecastBlock& block, std::size_t lead, Sco
   }
   std::vector<const float*> points;
   for (const ForecastSet& set : block.forecasts) {
-    if (set.name != kQuantileReference) {
+    if (set.name != kQuantileReference && !set.may_have_gaps) {
       points.push_back(set.values.data());
     }
   }

@@ -23,9 +23,16 @@ std::vector<Case> with_quantiles(const ForecastBlock& block, std::vector<Case> c
 
 void add_points(ScoreSums& sums, const ForecastBlock& block, const ForecastSet& set,
                 std::span<const Case> cases) {
+  const auto reference = std::ranges::find(block.forecasts, kSkillReference, &ForecastSet::name);
   for (const Case& one : cases) {
     const double observed = block.observed[one.row];
     const double error = set.values[one.index] - observed;
+    if (std::isnan(error)) {
+      continue;
+    }
+    const double reference_error =
+        reference == block.forecasts.end() ? 0 : reference->values[one.index] - observed;
+    sums.reference_squared += reference_error * reference_error;
     sums.n += 1;
     sums.error += error;
     sums.absolute += std::abs(error);
@@ -35,20 +42,9 @@ void add_points(ScoreSums& sums, const ForecastBlock& block, const ForecastSet& 
   }
 }
 
-/// The indices of the band's two levels.
-std::pair<std::size_t, std::size_t> band(const std::vector<double>& levels) {
-  const auto index_of = [&](double level) -> std::size_t {
-    return std::ranges::find_if(levels, [&](double l) { return std::abs(l - level) < 1e-6; }) -
-           levels.begin();
-  };
-  const std::pair usual{index_of(0.1), index_of(0.9)};
-  return std::max(usual.first, usual.second) < levels.size() ? usual
-                                                             : std::pair{std::size_t{0}, levels.size() - 1};
-}
-
 void add_quantiles(ScoreSums& sums, const ForecastBlock& block, const ForecastSet& set,
                    const CrpsEstimator& crps, std::span<const Case> cases) {
-  const auto [low, high] = band(set.levels);
+  const auto [low, high] = band_of(set.levels);
   sums.nominal = set.levels[high] - set.levels[low];
   for (const Case& one : cases) {
     const double observed = block.observed[one.row];

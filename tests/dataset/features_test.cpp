@@ -74,7 +74,6 @@ TEST(Batch, MasksEachLeadsInputsThatWereNotYetKnown) {
   const Batch batch(windows, std::vector<IssueLead>{{34, 1}, {34, 2}});
   EXPECT_THAT(batch.ahead.values,
               ::testing::ElementsAre(frame.sun.cos_zenith[35], 0, frame.sun.cos_zenith[36], 0));
-  EXPECT_THAT(batch.is_known.values, ::testing::ElementsAre(1, 0, 1, 0));
 }
 
 TEST(Features, FollowThePapersDefinitions) {

@@ -136,8 +136,8 @@ TEST_F(File, SizesAreNotTrusted) {
 }
 
 TEST_F(File, ANewerFormatIsNamed) {
-  EXPECT_THAT([&] { decode(edited(R"(version":"2")", R"(version":"3")")); },
-              refuses("format version 3", "upgrade"));
+  EXPECT_THAT([&] { decode(edited(R"(version":"3")", R"(version":"4")")); },
+              refuses("format version 4", "upgrade"));
 }
 
 }  // namespace

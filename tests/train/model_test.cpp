@@ -106,7 +106,9 @@ TEST_P(EveryKind, BlocksGiveTheForecastsOfTheWhole) {
   EveryWindow windows(predictor, series_, {});
   std::vector<float> values;
   for (std::size_t first = 0; first < series_.grid.size; first += 37) {
-    std::ranges::copy(windows.block({first, first + 37}).forecasts[0].values, std::back_inserter(values));
+    std::ranges::copy(
+        windows.block({series_.grid.time(first + 1), series_.grid.time(first + 38)}).forecasts[0].values,
+        std::back_inserter(values));
   }
   EXPECT_THAT(values, ::testing::Pointwise(::testing::FloatNear(0.01),
                                            every_window(predictor, series_).forecasts[0].values));

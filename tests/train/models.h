@@ -64,8 +64,8 @@ inline double rmse(const ForecastBlock& table, std::string_view name = "model", 
 /// In one block.
 inline ForecastBlock every_window(const model::Predictor& predictor, const TimeSeries& series,
                                   Period period = {}) {
-  EveryWindow windows(predictor, series, period, true);
-  ForecastBlock block = windows.block({0, series.grid.size});
+  EveryWindow windows(predictor, series, period, {}, true);
+  ForecastBlock block = windows.block({series.grid.time(1), series.grid.end() + series.grid.step});
   EXPECT_EQ(windows.summary().windows, block.issues.size());
   return block;
 }

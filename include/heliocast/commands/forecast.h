@@ -11,9 +11,10 @@ struct ForecastOptions {
   std::filesystem::path model;
   io::DataOptions data;
   bool all = false;
+  bool totals = false;
   std::optional<Time> issue;
   std::filesystem::path output;
-  std::string format;  ///< `csv` or `json`. If empty, the output's ending decides.
+  std::string format;  ///< `csv`, `json`, `svg` or `chart`. If empty, the output's ending decides.
   std::filesystem::path status;
   model::NetworkLoader networks = model::load_network;
 };

@@ -17,6 +17,7 @@ struct ScoreOptions {
   std::filesystem::path output;  ///< Empty for standard output.
   std::filesystem::path report;  ///< Empty for none.
   std::optional<double> least_skill;
+  std::filesystem::path json_copy;  ///< Where the scores are also written, as JSON. Empty for nowhere.
 };
 
 /// `skill=0.05` or `skill=5%`, as a fraction. Throws InputError.

@@ -1,12 +1,21 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "heliocast/core/site.h"
 #include "heliocast/core/time.h"
 
 namespace heliocast {
+
+/// What a forecast by a model with weather runs rests on: recent readings and a run, one of them, or neither.
+enum class Basis : std::uint8_t { kBoth, kHistory, kWeather, kNeither };
+/// As the column `source` names them.
+inline constexpr std::array<std::string_view, 4> kBasisNames{"model", "history", "weather", "climatology"};
 
 /// One forecaster's values for a list of issue times, in the target's unit. NaN where it gave none.
 struct ForecastSet {
@@ -17,13 +26,20 @@ struct ForecastSet {
   std::vector<double> levels;
   std::vector<float> quantiles;  ///< [issue][lead][level]
   std::size_t first_lead = 1;    ///< Leads count from 1, but a set may keep only some later ones.
+  std::vector<Basis> bases;      ///< [issue][lead]. Empty unless it is from a model with weather runs.
+  /// It is scored on the rows that it has. Any other set's gaps are left out of every set's scores.
+  bool may_have_gaps = false;
 
   [[nodiscard]] std::size_t last_lead() const { return first_lead + leads - 1; }
+  [[nodiscard]] Basis basis(std::size_t index) const { return bases.empty() ? Basis::kBoth : bases[index]; }
   /// The index in `values`.
   [[nodiscard]] std::size_t at(std::size_t issue, std::size_t lead) const {
     return issue * leads + lead - first_lead;
   }
 };
+
+/// The indices of the band's two levels: 0.1 and 0.9 if there are both, and otherwise the outermost.
+std::pair<std::size_t, std::size_t> band_of(const std::vector<double>& levels);
 
 /// Forecasts for some issues at one site, beside what happened. Lead h of issue i is for row `issues[i] + h`,
 /// which the grid holds. A long series is forecast, written and scored as a stream of blocks.

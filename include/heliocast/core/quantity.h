@@ -17,6 +17,8 @@ inline constexpr std::string_view kRelativeHumidity = "relative_humidity";
 inline constexpr std::string_view kPressure = "pressure";
 inline constexpr std::string_view kWindSpeed = "wind_speed";
 inline constexpr std::string_view kClearnessIndex = "clearness_index";
+inline constexpr std::string_view kCloudCover = "cloud_cover";
+inline constexpr std::string_view kAerosolOpticalDepth = "aerosol_optical_depth";
 inline constexpr std::string_view kClearSkyGhi = "clear_sky_ghi";
 inline constexpr std::string_view kClearSkyDni = "clear_sky_dni";
 }  // namespace quantity

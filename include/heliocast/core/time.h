@@ -42,6 +42,12 @@ struct Grid {
   [[nodiscard]] std::size_t rows_in(Seconds duration) const { return duration / step; }
   /// The number of rows that start before `moment`.
   [[nodiscard]] std::size_t rows_before(Time moment) const;
+  /// The row that holds `moment`, were the grid endless. It is negative before the start.
+  [[nodiscard]] std::ptrdiff_t row_at(Time moment) const {
+    return (moment - start) / step - ((moment - start) % step < Seconds{0} ? 1 : 0);
+  }
+  /// The last boundary of the endless grid up to `moment`.
+  [[nodiscard]] Time floor(Time moment) const { return start + row_at(moment) * step; }
 };
 
 /// `2024-06-01T12:00:00Z`.

@@ -4,6 +4,8 @@
 #include <functional>
 #include <limits>
 #include <map>
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,6 +13,7 @@
 #include "heliocast/core/quantity.h"
 #include "heliocast/core/site.h"
 #include "heliocast/core/time.h"
+#include "heliocast/core/weather_runs.h"
 
 namespace heliocast {
 
@@ -23,6 +26,8 @@ enum class Fault : std::uint8_t {
   kOutage,
   kScale,  ///< The readings are too small or too large throughout, as after a change of unit.
   kClock,  ///< The day's light is hours away from the sun's.
+  /// No fault: the reading is hidden from forecasts, as if it had not come, but is still their target.
+  kWithheld,
 };
 
 struct Flag {
@@ -39,9 +44,13 @@ struct Column {
   [[nodiscard]] float input(std::size_t row) const {
     return flags[row].fault == Fault::kNone || flags[row].hindsight ? values[row] : kMissing;
   }
-  /// What may be trained on or scored: missing under any flag.
+  /// What may be trained on or scored: missing under any fault.
   [[nodiscard]] float truth(std::size_t row) const {
-    return flags[row].fault == Fault::kNone ? values[row] : kMissing;
+    return flags[row].fault == Fault::kNone || flags[row].fault == Fault::kWithheld ? values[row] : kMissing;
+  }
+  /// Hides a row from input(), and leaves its truth() as it is.
+  void withhold(std::size_t row) {
+    flags[row] = {flags[row].fault == Fault::kNone ? Fault::kWithheld : flags[row].fault};
   }
 };
 
@@ -51,9 +60,15 @@ struct TimeSeries {
   Grid grid;
   std::map<std::string, Column, std::less<>> columns;
   std::string_view target = quantity::kGhi;  ///< The quantity that is forecast.
+  /// Weather models' runs for the site. Slices share them, whatever their rows.
+  std::vector<std::shared_ptr<const WeatherRuns>> weather;
+  /// In a slice, the start of the series that it was cut from.
+  std::optional<Time> record_start;
 
   /// Null if the series has no such column.
   [[nodiscard]] const Column* find(std::string_view name) const;
+  /// Null if the series has no such weather model.
+  [[nodiscard]] const WeatherRuns* find_weather(std::string_view name) const;
   [[nodiscard]] const Column& ghi() const { return *find(quantity::kGhi); }
   [[nodiscard]] const Column& observed() const { return *find(target); }
   /// Adds or replaces a column, with no flags.
@@ -68,7 +83,11 @@ struct TimeSeries {
 /// be partial.
 std::vector<RowRange> solar_days(const Site& site, const Grid& grid);
 
-/// A hash of the site, and of the values and flags of the rows in `period`.
+/// The newest reading among the first `rows`, which a live forecast starts from. Readings on a wrong scale or
+/// clock count too, or the forecast would start from the days before them as if nothing were wrong.
+std::optional<std::size_t> newest_reading(const TimeSeries& series, std::size_t rows);
+
+/// A hash of the site, of the values and flags of the rows in `period`, and of the runs that bear on them.
 std::string fingerprint(const TimeSeries& series, Period period);
 
 }  // namespace heliocast

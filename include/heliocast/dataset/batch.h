@@ -13,7 +13,8 @@ namespace heliocast::dataset {
 /// from the same code. It must not outlive its WindowSet.
 struct Batch {
   /// In `wanted`, the pairs of an issue must be adjacent, with their leads ascending. Given `random`,
-  /// optional sensors are dropped from the fraction `sensor_dropout` of the windows.
+  /// optional sensors are dropped from the fraction `sensor_dropout` of the windows, and the weather is
+  /// blurred.
   Batch(const WindowSet& from, std::span<const IssueLead> wanted, double sensor_dropout = 0,
         std::mt19937_64* random = nullptr);
 
@@ -24,18 +25,29 @@ struct Batch {
   Matrix context;
   Matrix present;            ///< By sensor: 1, or 0 if its inputs must be taken as 0.
   std::vector<float> bases;  ///< See Interval::base.
+  Matrix weather;            ///< The runs' features, with a row for every lead of each window.
 
   // These have one entry for each pair.
   std::vector<IssueLead> pairs;
   std::vector<std::int64_t> window_of;
   Matrix ahead;  ///< The target interval's own inputs. They are 0, the mean, where masked.
-  /// The mask of `ahead`: 1 where the value was known at the issue time and its sensor is present.
-  Matrix is_known;
+  std::vector<StartingPoint> starting_points;
 
   [[nodiscard]] const Interval& target(std::size_t pair) const { return windows->target(pairs[pair]); }
   /// The forecast that a learner's output of 0 stands for.
   [[nodiscard]] float start(std::size_t pair) const {
-    return target(pair).floor + target(pair).gain * bases[window_of[pair]];
+    return target(pair).floor + target(pair).gain * starting_index(pair);
+  }
+  [[nodiscard]] float starting_index(std::size_t pair) const {
+    return starting_points[pair].index(bases[window_of[pair]]);
+  }
+  /// The output that would be exactly right.
+  [[nodiscard]] float wanted_output(std::size_t pair) const {
+    return (target(pair).truth - start(pair)) / target(pair).scale;
+  }
+  /// The pair's row in `weather`.
+  [[nodiscard]] std::size_t weather_row(std::size_t pair) const {
+    return window_of[pair] * windows->leads + pairs[pair].lead - 1;
   }
   /// The same windows, each with the leads from 1 to `last`.
   [[nodiscard]] Batch with_leads(std::size_t last) const;

@@ -11,7 +11,7 @@
 namespace heliocast::dataset {
 
 /// A feature's value for each row, NaN where it has none. An observed feature's value depends on no later
-/// row. `name` is from the catalogue or one of the frame's known columns.
+/// row. `name` is from the catalogue or one of the frame's own columns.
 std::vector<float> compute(std::string_view name, const Frame& frame);
 
 /// The same values, each readable only once it was known.
@@ -25,6 +25,7 @@ struct Selection {
   std::vector<std::string> context;
   /// The file's columns that are known in advance, apart from clear-sky ones, which Frame reads itself.
   std::vector<std::string> known_columns;
+  std::vector<std::string> observed_columns;
 };
 
 /// Throws InputError for an unknown name, and for an observed feature in `ahead`, which would be look-ahead.
@@ -37,6 +38,8 @@ std::vector<std::string> feature_names();
 bool is_level(std::string_view name);
 /// Whether a feature can be learned only from rows that cover the year.
 bool is_seasonal(std::string_view name);
+/// Whether a feature is read as it is, and not in standard deviations from its mean.
+bool is_unscaled(std::string_view name);
 
 /// The columns that a feature is computed from, for a message.
 std::string_view columns_behind(std::string_view name);

@@ -14,11 +14,16 @@ namespace heliocast::dataset {
 /// Added to the clear sky in the denominator of soft_index(), in W/m², so that the index stays stable at dawn
 /// and dusk.
 inline constexpr float kIndexOffset = 30;
+/// The clear-sky index that stands in where nothing is known of the clouds.
+inline constexpr float kTypicalIndex = 0.7F;
 
 /// A series with its solar geometry, its clear sky, and its readings as a forecast may see them. Features are
 /// computed from it.
 struct Frame {
   Frame(TimeSeries from, const physics::Turbidity& turbidity, FeatureOptions with);
+
+  /// The same rows under the same sky, with other readings or runs.
+  [[nodiscard]] Frame with_series(TimeSeries other) const;
 
   TimeSeries series;
   FeatureOptions options;
@@ -39,9 +44,14 @@ struct Frame {
   /// is 0 where it is missing in the dark. All NaN if the series has no such column.
   [[nodiscard]] std::vector<float> input(std::string_view name) const;
 
-  /// The rows at which a forecast can be issued: their window has the target throughout, and its last reading
-  /// is recent.
+  /// By row, whether the last reading is recent.
+  [[nodiscard]] std::vector<bool> is_current() const;
+  /// The rows at which the readings allow a forecast: the last is recent, and the window has the target
+  /// throughout. With `options.mask_gaps`, a window that starts within the record may have gaps.
   [[nodiscard]] std::vector<std::size_t> usable_issues() const;
+
+ private:
+  void read_inputs();
 };
 
 /// The turbidity that fits the unflagged GHI of the rows for which `use` is true.

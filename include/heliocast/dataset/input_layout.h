@@ -19,6 +19,14 @@ struct Input {
   float deviation = 1;
 };
 
+/// What a model reads of one weather model's runs.
+struct WeatherInputs {
+  std::string name;
+  bool has_ghi = true;
+  std::vector<Input> variables;  ///< Those other than GHI.
+  float youngest = 0;  ///< The least age of a value in training, in hours. A younger one counts as that old.
+};
+
 /// The inputs of a model, as chosen and scaled from its training rows alone.
 struct InputLayout {
   std::vector<Input> history;  ///< Read for each row of the window.
@@ -28,6 +36,7 @@ struct InputLayout {
   float target_low = 0;        ///< The range of the training targets.
   float target_high = 1;
   std::string_view target = quantity::kGhi;
+  std::vector<WeatherInputs> weather;
 };
 
 /// One site's rows, and what each is for.
@@ -39,6 +48,10 @@ struct TrainingFrame {
 /// Keeps the optional features that the training rows have. Those in `unusable` are left out. Throws
 /// InputError if a needed one is absent.
 InputLayout fit_layout(std::span<const TrainingFrame> sites, std::span<const std::string> unusable = {});
+
+/// The rows at which a model can issue a forecast: those of Frame::usable_issues(), and those that its runs
+/// serve.
+std::vector<std::size_t> usable_issues(const Frame& frame, const InputLayout& layout);
 
 /// The message for a series that lacks what the needed feature `name` is computed from.
 std::string missing_input_message(const TimeSeries& series, const std::string& name);

@@ -27,6 +27,9 @@ struct FeatureOptions {
   std::vector<std::string> context;
   std::vector<std::string> known_columns;
   std::vector<std::string> remove;
+  std::vector<std::string> observed_columns;
+  bool mask_gaps = false;
+  bool weather_runs = false;
 
   bool operator==(const FeatureOptions&) const = default;
   /// Whether the sun scales the target, picks the rows to train on, and bounds the forecast.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -28,16 +30,40 @@ struct ReadingSummary {
   std::string refusal;  ///< Why the series must not be used. Only ReadOptions::describe_only leaves one.
 };
 
+/// How a weather model's files were understood.
+struct WeatherSummary {
+  std::string name;
+  std::size_t files = 0;
+  Seconds step{};  ///< The files' commonest.
+  std::size_t members = 1;
+  std::vector<ColumnSummary> columns;
+  WeatherSettings settings;  ///< What a model should remember. It has a label and a delay.
+};
+
 struct Reading {
   TimeSeries series;               ///< With quality flags.
   ReadSettings settings;           ///< What a model should remember, to read this site's next file.
   std::vector<std::string> notes;  ///< What the user should be told: an inferred label, gaps, flags.
   ReadingSummary summary;
-  std::vector<std::string> warnings;  ///< What the user should act on: data that was left out as faulty.
+  std::vector<std::string> warnings;    ///< What the user should act on: data that was left out as faulty.
+  std::vector<WeatherSummary> weather;  ///< One for each of the series' weather models.
+  std::string weather_problem;          ///< In a live forecast: why a newest run was left out.
 };
 
-/// Reads, joins, averages and checks one site's files. Throws InputError. It logs nothing and is thread-safe.
+/// Reads, joins, averages and checks one site's measurements. Throws InputError. It logs nothing and is
+/// thread-safe.
 Reading read_site(const SiteFiles& source, const ReadOptions& options);
+
+/// A site with no readings, at the place that `source` states or remembers, on a grid through `boundary`.
+/// Empty if the place is unknown.
+std::optional<Reading> without_readings(const SiteFiles& source, Time boundary, Seconds step);
+
+/// Adds the site's weather runs to a reading, checked and on its grid. Throws InputError, and then leaves the
+/// reading as it was.
+void read_weather(Reading& reading, const SiteFiles& source, const ReadOptions& options);
+
+/// `[NAME=]FILE` and any more files. A pattern is looked for in `folder`.
+WeatherFiles weather_files(std::span<const std::string> words, const std::filesystem::path& folder = {});
 
 struct DownloadSummary {
   std::string format;  ///< As in ReadingSummary.
@@ -55,6 +81,8 @@ std::vector<SiteFiles> read_site_list(const std::filesystem::path& path);
 
 /// The usual spelling of a zone: `UTC`, `+05:30` or `Europe/Berlin`. Throws InputError if it is none.
 std::string zone_name(std::string_view text);
+/// The clock of such a zone, for `--local`.
+LocalClock local_clock(std::string_view text);
 
 /// A date or a time given as an option: UTC unless it carries an offset. An InputError names `option`.
 Time parse_time_option(std::string_view text, std::string_view option);

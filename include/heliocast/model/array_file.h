@@ -16,7 +16,7 @@ struct ArrayFile {
 };
 
 /// The version that is written. Every earlier one can be read.
-inline constexpr int kFormatVersion = 2;
+inline constexpr int kFormatVersion = 3;
 inline constexpr std::size_t kMaxArrayFileBytes = std::size_t{1} << 30;
 
 std::string encode(const ArrayFile& file);

@@ -22,6 +22,8 @@ Config resolve_config(const ConfigOptions& options, const io::DataOptions& data,
                       const Model* start = nullptr);
 
 /// The sources of DATA, with what the model remembers of each. Refuses a `--step` other than the model's.
-std::vector<io::SiteFiles> sources_for(const Model& model, const io::DataOptions& options);
+/// With `weather_suffices`, a model that reads runs needs no DATA.
+std::vector<io::SiteFiles> sources_for(const Model& model, const io::DataOptions& options,
+                                       bool weather_suffices = false);
 
 }  // namespace heliocast::model

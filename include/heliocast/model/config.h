@@ -24,6 +24,10 @@ void set_key(Json& config, std::string_view assignment);
 /// `base` with the keys of `overrides` put in. Objects merge, other values replace, and keys may be dotted.
 Json merge_config(Json base, const Json& overrides);
 
+/// As KEY=VALUE, the keys that a whole config from an earlier version lacks, at the values that it had in
+/// effect.
+std::vector<std::string> added_keys_missing_from(const Json& config);
+
 /// The `trees` keys of docs/configuration.md.
 struct TreeOptions {
   int rounds = 0;

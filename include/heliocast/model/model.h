@@ -24,6 +24,8 @@ struct Model {
 
   /// Trainable parameters. Trees count their leaves.
   [[nodiscard]] std::size_t parameters() const;
+  /// How to read the files for this model.
+  [[nodiscard]] io::ReadOptions read_options() const;
 };
 
 std::string serialize(const Model& model);

@@ -1,16 +1,21 @@
 #pragma once
 
+#include <array>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "heliocast/core/schedule.h"
 #include "heliocast/model/forecasters/forecaster.h"
 #include "heliocast/model/model.h"
 #include "heliocast/model/networks/network.h"
 #include "heliocast/model/site_directory.h"
 
 namespace heliocast::model {
+
+using BasisCounts = std::array<std::size_t, kBasisNames.size()>;
 
 /// Where a site's forecasts came from.
 struct ForecastSummary {
@@ -23,7 +28,13 @@ struct ForecastSummary {
   std::optional<Time> last_reading;  ///< The end of the last usable interval, up to the issue time.
   std::vector<MissingInput> missing_inputs;
   std::vector<std::string> read_ahead;  ///< The series' columns that were read past the issue time.
+  /// How many forecasts in daylight had each Basis. A reference's all count as the first.
+  BasisCounts by_basis{};
+  /// For a live forecast: by weather model, the start of the newest run that was read.
+  std::map<std::string, Time> newest_runs;
 
+  /// Adds more forecasts of the same site.
+  void add(const ForecastSummary& more);
   [[nodiscard]] double share_of(const MissingInput& input) const {
     return static_cast<double>(input.windows) / static_cast<double>(windows);
   }
@@ -36,6 +47,12 @@ struct LiveForecast {
 
 /// The columns of `series` that a model with this config reads past the issue time.
 std::vector<std::string> columns_read_ahead(const Config& config, const TimeSeries& series);
+
+/// Counts the block's forecasts by their Basis: those in daylight that the schedule wants and `period` holds.
+BasisCounts count_bases(const ForecastBlock& block, const Schedule& schedule, Period period);
+
+/// Such as `12% had no run`. Empty if all had both a run and recent readings.
+std::string describe_bases(const BasisCounts& counts);
 
 /// The rows that one forecast can depend on, and its targets.
 struct Excerpt {
@@ -57,14 +74,16 @@ class Predictor {
 
   /// How many rows, up to its issue, a forecast can depend on.
   [[nodiscard]] std::size_t history_rows() const;
+  /// How many rows after its issue a forecast needs in its frame.
+  [[nodiscard]] std::size_t future_rows() const;
 
   /// The rows for one forecast. It is issued at the last step boundary up to `issue`. Without `issue`, it is
   /// issued at the end of the last interval whose reading is usable, or is only on a wrong scale or clock.
-  /// Throws InputError if there is no such interval.
+  /// Failing that, it is issued when the newest run arrived. Throws InputError if there is none either.
   [[nodiscard]] Excerpt excerpt(const TimeSeries& series, std::optional<Time> issue) const;
 
-  /// One forecast for each site, all in one batch. Without a usable window it is CLIPER's, and after a day
-  /// with no reading, or with readings that cannot be trusted, climatology's.
+  /// One forecast for each site, all in one batch. With neither a usable window nor a run it is CLIPER's, and
+  /// after a day with no reading, or with readings that cannot be trusted, climatology's.
   [[nodiscard]] std::vector<LiveForecast> latest(std::vector<Excerpt> excerpts) const;
 
  private:

@@ -44,6 +44,7 @@ struct SiteProfile {
   std::vector<Period> trained;
   float darkest_day = 0;  ///< See quality::darkest_day().
   NoonReadings noons;
+  std::map<std::string, io::WeatherSettings> weather_settings;  ///< By weather model.
 };
 
 }  // namespace heliocast::model

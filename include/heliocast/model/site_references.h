@@ -17,9 +17,9 @@ class SiteReferences {
  public:
   SiteReferences(const TimeSeries& series, Period scored, std::size_t leads, std::vector<double> levels);
 
-  /// Appends `persistence`, `smart_persistence`, `climatology`, `cliper` and, if there are levels, `ch_peen`,
-  /// and fills `observed`, `zenith` and `clear_sky`. The block's grid may reach past the series. It may be
-  /// called from several threads.
+  /// Appends `persistence`, `smart_persistence`, `climatology`, `cliper`, each weather model's raw run and,
+  /// if there are levels, `ch_peen`, and fills `observed`, `zenith` and `clear_sky`. The block's grid may
+  /// reach past the series. It may be called from several threads.
   void add_to(ForecastBlock& block) const;
 
  private:

@@ -41,7 +41,8 @@ struct StampReading {
   bool zone_in_header = false;  ///< The time column's header gave the zone, so no option can change it.
   /// A sample stands for an interval that it is not the middle of, as PVGIS's at ten past the hour does.
   bool samples_off_centre = false;
-  bool of_forecasts = false;  ///< The options to advise are `--forecast-tz` and `--forecast-label`.
+  std::string_view option_prefix =
+      "--";  ///< Of the options to advise, such as `--forecast-` for `--forecast-tz`.
 };
 
 /// Infers the label from the timing of daylight. `as_start` has the file's own step, with each stamp at the

@@ -36,7 +36,8 @@ struct GhiOrigin {
   std::string file;
   /// The unit that GHI was converted from. Empty if none was stated.
   std::string unit;
-  bool of_forecasts = false;  ///< The options to advise are `--forecast-unit` and `--forecast-column`.
+  std::string_view option_prefix =
+      "--";  ///< Of the options to advise, such as `--forecast-` for `--forecast-unit`.
 };
 
 /// Throws InputError, naming the likely cause, if the GHI as a whole is a running total, or too large or too

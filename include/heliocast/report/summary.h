@@ -15,6 +15,8 @@ enum class Leads { kFew, kAll };
 Table score_table(const verify::Evaluation& evaluation, Leads leads);
 /// The table has no rows if no forecaster gave quantiles.
 Table quantile_table(const verify::Evaluation& evaluation, Leads leads);
+/// For forecasts that `--daily` or `--day` chose, whose leads differ only by the time of day.
+Table over_leads_table(const verify::Evaluation& evaluation);
 /// How the first forecaster did against CLIPER at its first lead: a sentence for each site.
 std::vector<std::string> answers(const verify::Evaluation& evaluation);
 

@@ -21,6 +21,7 @@ struct TestData {
   Grid scored;
   /// With `--test`, the series with the rows of DATA before it. The references are fitted on those.
   std::optional<TimeSeries> joined;
+  Schedule schedule;
 };
 
 /// The sites that share a model: one, or all of them if the study pools its sites.
@@ -45,7 +46,8 @@ class StudyData {
   [[nodiscard]] const std::vector<std::filesystem::path>& paths() const { return paths_; }
 
  private:
-  std::map<std::vector<std::string>, std::vector<SiteGroup>> by_columns_;
+  /// By the columns that are known in advance, and those that are observed.
+  std::map<std::pair<std::vector<std::string>, std::vector<std::string>>, std::vector<SiteGroup>> by_columns_;
   std::vector<std::filesystem::path> paths_;
 };
 

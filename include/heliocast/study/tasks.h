@@ -22,7 +22,6 @@ struct RunPlan {
 /// A study's plan, data and folder, and the tasks that fill the folder.
 class StudyTasks {
  public:
-  /// `options` must outlive the object.
   explicit StudyTasks(const AblateOptions& options);
 
   /// Switches to the stored runs of the most recent other program version or precision that finished every
@@ -50,15 +49,16 @@ class StudyTasks {
   [[nodiscard]] Tuning tuning(const Task& task) const;
   [[nodiscard]] RunRecord train(const RunPlan& run, const SiteGroup& sites) const;
 
-  const AblateOptions& options_;
+  AblateOptions options_;
   StudyPlan plan_;
   StudyData data_;
   StudyFolder folder_;
   std::vector<Task> tasks_;
 };
 
-/// Puts one forecaster's values at `lead` into `by_row`, which has a place for each of `rows`.
-void put_by_row(const ForecastBlock& block, const ForecastSet& set, std::size_t lead, const Grid& rows,
+/// Puts one forecaster's values at `lead` into `by_row`, which has a place for each scored row. With both
+/// `--daily` and `--day` a row has only one forecast, and that is taken whatever its lead.
+void put_by_row(const ForecastBlock& block, const ForecastSet& set, std::size_t lead, const TestData& test,
                 std::span<float> by_row);
 
 /// Scores the finished runs, writes the results, tables and report, and prints the verdicts.

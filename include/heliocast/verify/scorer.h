@@ -12,6 +12,7 @@ struct ScoreSums {
   std::size_t lead = 0;
   ScoredHours rows = ScoredHours::kDay;
   double n = 0, error = 0, absolute = 0, squared = 0, observed = 0, observed_squared = 0;
+  double reference_squared = 0;  ///< CLIPER's squared errors, on the same rows.
   double nominal = 0, quantile_n = 0, pinball = 0, crps = 0, covered = 0, width = 0;
 };
 

@@ -25,7 +25,8 @@ struct Case {
   std::size_t index = 0;  ///< In each ForecastSet::values.
 };
 
-/// The rows that were observed and that every forecaster forecast at `lead`, in time order.
+/// The rows that were observed and forecast at `lead` by every forecaster that may not have gaps, in time
+/// order.
 std::vector<Case> scored_cases(const ForecastBlock& block, std::size_t lead, ScoredHours rows);
 
 /// Errors are forecast minus observation, in W/m².
@@ -74,6 +75,9 @@ struct Evaluation {
   std::vector<Score> scores;
   std::vector<QuantileScore> quantile_scores;
   std::vector<SkillTest> tests;
+  /// By day, over all the leads together. Their `lead` is 0.
+  std::vector<Score> over_leads;
+  std::vector<QuantileScore> quantiles_over_leads;
   std::size_t trained_rows = 0;    ///< Scored rows that the model was trained on.
   std::vector<std::string> notes;  ///< What the reader must know, such as that scored rows were trained on.
 };

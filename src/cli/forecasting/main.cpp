@@ -32,7 +32,7 @@ char** command_line = nullptr;
 }  // namespace
 
 void add_training_commands(CLI::App& app) {
-  for (const TrainingCommand& command : {kTrain, kAblate, kTune, kFetch}) {
+  for (const TrainingCommand& command : {kTrain, kAblate, kTune, kBacktest, kFetch}) {
     app.add_subcommand(command.name, command.description)->preparse_callback([command](std::size_t) {
       hand_over(fmt::format("`heliocast {}`", command.name));
     });

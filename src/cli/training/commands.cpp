@@ -4,6 +4,7 @@
 
 #include "cli/training/fetch_command.h"
 #include "heliocast/training_commands/ablate.h"
+#include "heliocast/training_commands/backtest.h"
 #include "heliocast/training_commands/train.h"
 #include "heliocast/training_commands/tune.h"
 
@@ -26,6 +27,7 @@ void add_train(CLI::App& app) {
                                     }
                                   });
   add_data_options(command, options->data);
+  add_weather_options(command, options->data);
   add_config_options(command, options->config);
   add_device_option(command, options->device);
   command.add_option("-o,--output", options->output, "The model file to write")->required();
@@ -68,8 +70,10 @@ void add_ablate(CLI::App& app) {
                                   "heliocast ablate 201[0-5].csv --test 202*.csv -c ladder -o ladder",
                                   [options] { commands::ablate(*options); });
   add_data_options(command, options->data);
+  add_weather_options(command, options->data);
   add_config_options(command, options->config);
   add_folder_option(command, options->folder);
+  add_schedule_options(command, options->data.schedule);
   auto* files =
       command.add_option("--test", options->test_files, "Files to score on (default: the last 15% of DATA)");
   command
@@ -96,10 +100,35 @@ void add_tune(CLI::App& app) {
       "heliocast tune 2023.csv -o tuned && heliocast train 2023.csv -c tuned/config.json -o site.model",
       [options] { commands::tune(*options); });
   add_data_options(command, options->data);
+  add_weather_options(command, options->data);
   add_config_options(command, options->config);
   add_folder_option(command, options->folder);
   command.add_option("--trials", options->trials, "Settings to try (default: 30)")
       ->check(CLI::Range(std::size_t{1}, study::kMaxTrials));
+  add_device_option(command, options->device);
+}
+
+void add_backtest(CLI::App& app) {
+  const auto options = std::make_shared<commands::BacktestOptions>();
+  CLI::App& command = add_command(app, kBacktest.name, kBacktest.description,
+                                  "heliocast backtest site.csv --weather runs.csv -c day-ahead --from "
+                                  "2025-01-01 --every 1month -o backtest",
+                                  [options] {
+                                    if (!commands::backtest(*options)) {
+                                      throw CLI::RuntimeError(1);
+                                    }
+                                  });
+  add_data_options(command, options->data);
+  add_weather_options(command, options->data);
+  add_schedule_options(command, options->data.schedule);
+  command.get_option("--from")->description("The first forecast, in UTC. The rows before it are trained on");
+  add_config_options(command, options->config);
+  command.add_option("--every", options->every, "The time between trainings, such as 14d or 3months")
+      ->capture_default_str();
+  command
+      .add_option("-o,--output", options->folder, "The folder for the models, the forecasts and the scores")
+      ->required();
+  add_score_options(command, options->scores);
   add_device_option(command, options->device);
 }
 
@@ -109,6 +138,7 @@ void add_training_commands(CLI::App& app) {
   add_train(app);
   add_ablate(app);
   add_tune(app);
+  add_backtest(app);
   add_fetch(app);
 }
 

@@ -27,7 +27,9 @@ constexpr auto kKindNames = std::to_array<std::string_view>(
 /// What each kind of output starts with.
 constexpr auto kOpenings = std::to_array<std::pair<OutputKind, std::string_view>>({
     {kForecasts, "site,issue_time,period_start,period_end,lead,"},
+    {kForecasts, "site,issue_time,day,period_start,period_end,"},
     {kForecasts, "{\"forecasts\": ["},
+    {kForecasts, R"(<svg xmlns="http://www.w3.org/2000/svg" class="heliocast-forecast")"},
     {kFeatures, "site,period_start,period_end,ghi,"},
     {kScores, "Errors by day"},
     {kScores, "site,lead,model,n,"},

@@ -36,18 +36,35 @@ void log_site(const SiteStatus& status, spdlog::level::level_enum details, bool 
                 format_time(*status.issue_time), format_time(*status.last_reading),
                 hours(now() - *status.last_reading));
   }
+  for (const auto& [name, start] : status.newest_runs) {
+    spdlog::log(details, "{}: the newest run of '{}' started at {}", site, report::printable(name),
+                format_time(start));
+  }
+  if (const std::string shares = model::describe_bases(status.by_basis); !shares.empty()) {
+    spdlog::log(details, "{}: of the forecasts in daylight, {}", site, shares);
+  }
+  for (const std::string& caution : status.cautions) {
+    spdlog::warn("{}: {}", site, caution);
+  }
   if (!status.missing_inputs.empty()) {
     spdlog::warn("{}: forecast{} without {}, which {} missing or far outside the training range", site,
                  live ? "" : " some windows", fmt::join(status.missing_inputs, ", "),
                  status.missing_inputs.size() == 1 ? "is" : "are");
   }
   if (!status.problem.empty()) {
-    spdlog::warn("{}: {}: {}", site, status.source.empty() ? "no forecast" : "fell back to " + status.source,
+    spdlog::warn("{}: {}: {}", site,
+                 status.source.empty()      ? "no forecast"
+                 : status.source == "model" ? "needs a look"
+                                            : "fell back to " + status.source,
                  status.problem);
   }
 }
 
 }  // namespace
+
+void SiteStatus::add_problem(const std::string& text) {
+  problem += (problem.empty() || text.empty() ? "" : "; ") + text;
+}
 
 void SiteStatus::take(const io::Reading& reading, bool is_known) {
   place = reading.series.site;
@@ -69,6 +86,8 @@ void SiteStatus::take(const model::ForecastSummary& forecast) {
   std::ranges::transform(forecast.missing_inputs, std::back_inserter(missing_inputs),
                          &model::MissingInput::name);
   read_ahead = forecast.read_ahead;
+  by_basis = forecast.by_basis;
+  newest_runs = forecast.newest_runs;
   problem = problem.empty() ? forecast.problem : problem;
 }
 
@@ -106,6 +125,17 @@ std::string status_json(std::span<const SiteStatus> statuses) {
     const auto age = [&](std::optional<Time> at) {
       return at && status.last_reading ? Json(hours(*at - *status.last_reading)) : Json();
     };
+    Json sources = Json::object();
+    for (std::size_t basis = 0; basis < kBasisNames.size(); ++basis) {
+      if (const std::size_t count = status.by_basis.at(basis)) {
+        sources[basis == 0 && status.newest_runs.empty() ? std::string_view(status.source)
+                                                         : kBasisNames.at(basis)] = count;
+      }
+    }
+    Json runs = Json::object();
+    for (const auto& [name, start] : status.newest_runs) {
+      runs[name] = format_time(start);
+    }
     sites.push_back({{"site", status.site},
                      {"source", text(status.source)},
                      {"latitude", status.place ? Json(status.place->latitude) : Json()},
@@ -115,6 +145,8 @@ std::string status_json(std::span<const SiteStatus> statuses) {
                      {"last_reading", time(status.last_reading)},
                      {"age_hours", age(written)},
                      {"age_at_issue_hours", age(status.issue_time)},
+                     {"daylight_rows", sources},
+                     {"newest_runs", runs},
                      {"missing_inputs", status.missing_inputs},
                      {"problem", text(status.problem)}});
   }

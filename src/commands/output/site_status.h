@@ -19,10 +19,15 @@ struct SiteStatus {
   bool place_is_assumed = false;
   std::vector<std::string> missing_inputs;
   std::vector<std::string> read_ahead;
+  model::BasisCounts by_basis{};
+  std::map<std::string, Time> newest_runs;
+  std::vector<std::string> cautions;  ///< What is worth a warning even in a live forecast.
   std::string problem;
   std::vector<std::string> notes;     ///< Notes from reading the site's files.
   std::vector<std::string> warnings;  ///< Warnings from reading the site's files.
 
+  /// An empty text adds none.
+  void add_problem(const std::string& text);
   /// `is_known` says whether the model was trained at that place.
   void take(const io::Reading& reading, bool is_known);
   /// A problem that is already recorded is kept, because it is the first cause.

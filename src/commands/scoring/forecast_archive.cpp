@@ -89,7 +89,7 @@ const Archive::Files& Archive::read(const io::Reading& site, std::optional<Secon
   return files;
 }
 
-std::vector<io::FiledRun> Archive::forecasts_for(const io::Reading& site) {
+std::vector<io::FiledRun> Archive::forecasts_for(const io::Reading& site, const Schedule& schedule) {
   const Grid& grid = site.series.grid;
   const Period wanted{std::max(options_.data.period.from, grid.start),
                       std::min(options_.data.period.until, grid.end())};
@@ -103,8 +103,12 @@ std::vector<io::FiledRun> Archive::forecasts_for(const io::Reading& site) {
             file.stamps.source, format_time(run.start), format_duration(grid.step), format_time(grid.start));
       }
       const Grid intervals{run.start, grid.step, run.count};
-      const std::uint32_t first = intervals.rows_before(wanted.from);
-      if (const std::uint32_t end = intervals.rows_before(wanted.until); first < end) {
+      const Grid middles{run.start + grid.step / 2, grid.step, run.count};
+      const Time issue = grid.floor(run.issue);
+      const Period day = schedule.wanted_of(issue, grid.step);
+      const std::uint32_t first = std::max(intervals.rows_before(wanted.from), middles.rows_before(day.from));
+      const std::uint32_t end = std::min(intervals.rows_before(wanted.until), middles.rows_before(day.until));
+      if (first < end && schedule.has_issue(issue, grid.step)) {
         found.push_back({&file,
                          {run.issue, intervals.time(first), run.site, run.first_lead + first, end - first,
                           run.first_row + first}});

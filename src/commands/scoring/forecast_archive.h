@@ -24,8 +24,8 @@ class Archive {
   /// Why the forecasts may have known more than the references do. Empty if they cannot have.
   [[nodiscard]] const std::string& unfairness() const { return unfairness_; }
 
-  /// The site's forecasts for intervals that its observations and the options' period cover.
-  std::vector<io::FiledRun> forecasts_for(const io::Reading& site);
+  /// The site's forecasts on the schedule, for intervals that its observations and the options' period cover.
+  std::vector<io::FiledRun> forecasts_for(const io::Reading& site, const Schedule& schedule);
 
  private:
   using Files = std::vector<io::ForecastFile>;

@@ -27,13 +27,10 @@ std::vector<verify::Score> overall_scores(const Evaluation& evaluation, std::str
 }
 
 double overall_rmse(const Evaluation& evaluation, std::string_view model) {
-  double squares = 0;
-  double count = 0;
-  for (const verify::Score& score : overall_scores(evaluation, model)) {
-    squares += static_cast<double>(score.n) * score.rmse * score.rmse;
-    count += static_cast<double>(score.n);
-  }
-  return std::sqrt(squares / count);
+  const auto found = std::ranges::find_if(evaluation.over_leads, [&](const verify::Score& score) {
+    return score.site == evaluation.scores.back().site && score.model == model;
+  });
+  return found == evaluation.over_leads.end() ? verify::kUndefined : found->rmse;
 }
 
 bool is_fair(const Evaluation& evaluation, std::string_view option) {

@@ -50,6 +50,8 @@ Json test_json(const verify::SkillTest& t) {
 std::string as_json(const Evaluation& evaluation, const report::ScoreFacts& facts) {
   Json json{{"scores", json_list(evaluation.scores, score_json)},
             {"quantile_scores", json_list(evaluation.quantile_scores, quantile_json)},
+            {"over_leads", json_list(evaluation.over_leads, score_json)},
+            {"quantiles_over_leads", json_list(evaluation.quantiles_over_leads, quantile_json)},
             {"diebold_mariano", json_list(evaluation.tests, test_json)},
             {"trained_rows", evaluation.trained_rows}};
   facts.add_to(json);
@@ -63,9 +65,12 @@ std::string as_tables(const Evaluation& evaluation, Leads leads, std::string (*w
          (quantiles.rows.empty() ? "" : '\n' + write(quantiles));
 }
 
-std::string as_text(const Evaluation& evaluation) {
-  std::string text = as_tables(evaluation, Leads::kFew, report::to_terminal) + '\n';
-  for (const std::vector<std::string>& lines : {report::answers(evaluation), evaluation.notes}) {
+std::string as_text(const Evaluation& evaluation, bool over_leads) {
+  std::string text = over_leads ? report::to_terminal(report::over_leads_table(evaluation))
+                                : as_tables(evaluation, Leads::kFew, report::to_terminal);
+  text += '\n';
+  for (const auto& lines :
+       {over_leads ? std::vector<std::string>{} : report::answers(evaluation), evaluation.notes}) {
     for (const std::string& line : lines) {
       text += report::printable(line) + '\n';
     }
@@ -74,9 +79,9 @@ std::string as_text(const Evaluation& evaluation) {
 }
 
 std::string in_format(const Evaluation& evaluation, const report::ScoreFacts& facts,
-                      const std::string& format) {
+                      const std::string& format, bool over_leads) {
   if (format == "text") {
-    return as_text(evaluation);
+    return as_text(evaluation, over_leads);
   }
   if (format == "json") {
     return as_json(evaluation, facts);
@@ -91,16 +96,18 @@ std::string in_format(const Evaluation& evaluation, const report::ScoreFacts& fa
   for (const std::string& note : evaluation.notes) {
     notes.rows.push_back({note});
   }
-  return as_tables(evaluation, Leads::kAll, write) + '\n' + write(notes);
+  return as_tables(evaluation, Leads::kAll, write) + '\n' +
+         (over_leads ? write(report::over_leads_table(evaluation)) + '\n' : "") + write(notes);
 }
 
 void erase_skill(Evaluation& evaluation) {
-  for (verify::Score& score : evaluation.scores) {
-    score.skill = verify::kUndefined;
-  }
-  for (verify::QuantileScore& score : evaluation.quantile_scores) {
-    score.skill = verify::kUndefined;
-  }
+  const auto erase = [](auto& scores) {
+    std::ranges::for_each(scores, [](auto& score) { score.skill = verify::kUndefined; });
+  };
+  erase(evaluation.scores);
+  erase(evaluation.quantile_scores);
+  erase(evaluation.over_leads);
+  erase(evaluation.quantiles_over_leads);
   evaluation.tests.clear();
 }
 
@@ -113,8 +120,10 @@ std::filesystem::path checked(const std::filesystem::path& path, OutputKind kind
 
 }  // namespace
 
-ScoreSheet::ScoreSheet(const ScoreOptions& options, std::span<const std::filesystem::path> inputs)
+ScoreSheet::ScoreSheet(const ScoreOptions& options, const Schedule& schedule,
+                       std::span<const std::filesystem::path> inputs)
     : options_(options),
+      over_leads_(schedule.day.has_value()),
       format_(output_format(options.output, {"text", "json", "csv", "markdown", "latex"}, options.format)),
       output_(checked(options.output, OutputKind::kScores, inputs)) {
   if (!options.report.empty()) {
@@ -126,6 +135,12 @@ ScoreSheet::ScoreSheet(const ScoreOptions& options, std::span<const std::filesys
     }
     report_.emplace(options.report);
   }
+  check_output(options.json_copy, OutputKind::kScores, inputs);
+  if (const std::string chosen = schedule.describe(); !chosen.empty()) {
+    note(fmt::format(
+        "Only the forecasts that are {} are scored, or by a site's own clock if its list gives one.",
+        chosen));
+  }
 }
 
 void ScoreSheet::add(SiteScoring& site, std::span<const Period> trained) {
@@ -136,9 +151,36 @@ void ScoreSheet::add(SiteScoring& site, std::span<const Period> trained) {
   }
 }
 
+void ScoreSheet::note_horizon(const Schedule& schedule, Seconds horizon) {
+  if (schedule.day && schedule.daily.value_or(Seconds{0}) + horizon < (*schedule.day + 1) * kDay) {
+    warn(fmt::format("The model's leads reach only {} ahead, so the later hours of day {} are not scored.",
+                     format_duration(horizon), *schedule.day));
+  }
+}
+
+void ScoreSheet::note_reading(const io::Reading& reading) {
+  if (const Site& site = reading.series.site; reading.summary.place_is_assumed) {
+    note(fmt::format(
+        "{}: taken to be where the model was trained, at latitude {:g} and longitude {:g}, {:g} m up.",
+        site.name, site.latitude, site.longitude, site.elevation));
+  }
+  for (const io::WeatherSummary& weather : reading.weather) {
+    std::string text = fmt::format(
+        "A run of '{0}' counts from {1} after its start, unless its file says when it arrived. raw_{0} is "
+        "its own GHI, scored on the rows that it covers.",
+        weather.name, format_duration(*weather.settings.delay));
+    if (std::ranges::count(notes_, text) == 0) {
+      note(std::move(text));
+    }
+  }
+}
+
 void ScoreSheet::note_inputs(std::string_view model, const model::ForecastSummary& summary) {
   for (const std::string& column : summary.read_ahead) {
     facts_.add_read_ahead(model, column);
+  }
+  if (const std::string shares = model::describe_bases(summary.by_basis); !shares.empty()) {
+    note(fmt::format("{}: of the {}'s forecasts in daylight, {}.", summary.site, model, shares));
   }
   for (const model::MissingInput& input : summary.missing_inputs) {
     facts_.dropouts.push_back({summary.site, std::string(model), input.name, summary.share_of(input)});
@@ -150,7 +192,8 @@ bool ScoreSheet::publish(report::Exhibits exhibits) {
   if (evaluation.scores.empty()) {
     throw InputError(
         "nothing to score: a forecast needs an observation of its interval, a recent one at its issue time "
-        "and, with --beats, the other model's forecast; check the files' dates, --from and --until");
+        "and, with --beats, the other model's forecast; check the files' dates, --from, --until, --daily and "
+        "--day");
   }
   if (!has_skill_) {
     erase_skill(evaluation);
@@ -174,7 +217,10 @@ bool ScoreSheet::publish(report::Exhibits exhibits) {
     report_->write(report::evaluation_page(evaluation, exhibits));
     report_->commit();
   }
-  output_.write(in_format(evaluation, facts_, format_));
+  if (!options_.json_copy.empty()) {
+    write_output(options_.json_copy, as_json(evaluation, facts_));
+  }
+  output_.write(in_format(evaluation, facts_, format_, over_leads_));
   output_.commit();
   if (options_.least_skill && !gate_refusal_.empty()) {
     spdlog::error("--fail-under: {}", gate_refusal_);

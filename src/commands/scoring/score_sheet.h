@@ -15,7 +15,8 @@ namespace heliocast::commands {
 class ScoreSheet {
  public:
   /// Opens the outputs, so that a bad path is refused before any work. `options` must outlive the object.
-  ScoreSheet(const ScoreOptions& options, std::span<const std::filesystem::path> inputs);
+  ScoreSheet(const ScoreOptions& options, const Schedule& schedule,
+             std::span<const std::filesystem::path> inputs);
 
   [[nodiscard]] bool has_report() const { return report_.has_value(); }
 
@@ -26,6 +27,10 @@ class ScoreSheet {
   void note(std::string text) { notes_.push_back(std::move(text)); }
   /// Something that may make the scores mislead.
   void warn(std::string text) { warnings_.push_back(std::move(text)); }
+  /// Records what was assumed of a site's place and of its runs' arrival.
+  void note_reading(const io::Reading& reading);
+  /// Warns if forecasts that reach this far end within the day that `--day` asks for.
+  void note_horizon(const Schedule& schedule, Seconds horizon);
   /// Records the columns that a model read past the issue time, and those that it did without.
   void note_inputs(std::string_view model, const model::ForecastSummary& summary);
   /// Leaves skill out of the scores, for forecasts that may have known more than the references do.
@@ -40,6 +45,7 @@ class ScoreSheet {
 
  private:
   const ScoreOptions& options_;
+  bool over_leads_;
   std::string format_;
   Output output_;
   std::optional<Output> report_;

@@ -5,14 +5,16 @@
 namespace heliocast::commands {
 
 SiteScoring::SiteScoring(const TimeSeries& observed, Period period, std::size_t leads,
-                         const std::vector<double>& levels, bool charted)
+                         const std::vector<double>& levels, bool charted, Schedule schedule)
     : series(observed),
       scored(period),
       scores(series.site.name, series.grid),
       references_(series, scored, leads, levels),
-      charted_(charted) {}
+      charted_(charted),
+      schedule_(schedule) {}
 
 std::function<void()> SiteScoring::take(ForecastBlock block) {
+  schedule_.blank_unwanted(block);
   references_.add_to(block);
   verify::BlockTally tally(block);
   return [this, block = std::move(block), tally = std::move(tally)] {

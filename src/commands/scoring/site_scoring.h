@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 
+#include "heliocast/core/schedule.h"
 #include "heliocast/model/site_references.h"
 #include "heliocast/verify/scorer.h"
 
@@ -11,9 +12,9 @@ namespace heliocast::commands {
 /// Scores one site's blocks beside its references, as they stream past. The series must outlive the object.
 class SiteScoring {
  public:
-  /// With `charted`, it keeps the forecasts that a report draws.
+  /// With `charted`, it keeps the forecasts that a report draws. Only those that `schedule` wants are scored.
   SiteScoring(const TimeSeries& observed, Period period, std::size_t leads, const std::vector<double>& levels,
-              bool charted);
+              bool charted, Schedule schedule = {});
 
   /// May be called from several threads. What it returns must be called in time order.
   std::function<void()> take(ForecastBlock block);
@@ -30,6 +31,7 @@ class SiteScoring {
 
   model::SiteReferences references_;
   bool charted_;
+  Schedule schedule_;
 };
 
 }  // namespace heliocast::commands

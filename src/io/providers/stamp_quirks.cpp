@@ -9,17 +9,6 @@
 namespace heliocast::io {
 namespace {
 
-/// In India, the hourly row stamped 13:00 is the hour that ends at 08:00 UTC. Finer rows use the true offset.
-void restore_whole_hours(std::vector<Stamp>& stamps, Seconds utc_offset) {
-  const Seconds cut_off = utc_offset % kHour;
-  if (std::ranges::all_of(
-          stamps, [&](const Stamp& stamp) { return phase_of(stamp.time + cut_off, kHour) == Seconds{0}; })) {
-    for (Stamp& stamp : stamps) {
-      stamp.time += cut_off;
-    }
-  }
-}
-
 /// Hours of true solar time lie up to 16 minutes from those of mean solar time, which form a regular grid.
 /// Each row moves to the nearest of those and keeps its share of the light above the atmosphere. Rows are not
 /// mixed, because a mix would hold a part of the next hour.
@@ -64,7 +53,7 @@ void undo_stamp_quirk(RawSeries& raw, const Description& description) {
       }
       break;
     case StampQuirk::kWholeHourOffset:
-      restore_whole_hours(stamps, description.utc_offset);
+      restore_whole_hours(stamps, &Stamp::time, description.utc_offset);
       break;
     case StampQuirk::kTrueSolarHours:
       move_to_mean_solar_hours(raw);

@@ -8,6 +8,7 @@
 #include "heliocast/io/forecast_file.h"
 #include "heliocast/physics/sun.h"
 #include "heliocast/quality/quality.h"
+#include "io/runs/forecast_checks.h"
 #include "io/table/units.h"
 
 namespace heliocast::io {
@@ -53,18 +54,6 @@ DaylightSums sum_daylight(const TimeSeries& forecasts, const TimeSeries& observe
   return sums;
 }
 
-/// Refuses forecasts that are far too small beside the observations. Forecasts are too smooth for their daily
-/// shape to reveal a wrong unit. But even a poor forecast reaches about half of the observed sum over a few
-/// days, and a thirtieth over one hour.
-void compare_scale(const TimeSeries& forecasts, const TimeSeries& observed,
-                   const quality::GhiOrigin& origin) {
-  const auto [forecast_sum, observed_sum, count] = sum_daylight(forecasts, observed, {0, observed.grid.size});
-  const double least = count >= observed.grid.rows_in(48 * kHour) ? 0.42 : 0.03;
-  if (forecast_sum > 0 && forecast_sum < least * observed_sum) {
-    quality::refuse_unit(forecast_sum / observed_sum, observed.grid.step, origin);
-  }
-}
-
 /// A unit may change from one file of an archive to the next, so each week is compared too.
 void compare_weeks(const TimeSeries& forecasts, const TimeSeries& observed, std::string_view what) {
   const Grid& grid = observed.grid;
@@ -100,13 +89,30 @@ void keep_whole_days(TimeSeries& series) {
 
 }  // namespace
 
+// Forecasts are too smooth for their daily shape to reveal a wrong unit. But even a poor forecast reaches
+// about half of the observed sum over a few days, and a thirtieth over one hour.
+void compare_scale(const TimeSeries& forecasts, const TimeSeries& observed,
+                   const quality::GhiOrigin& origin) {
+  const auto [forecast_sum, observed_sum, count] = sum_daylight(forecasts, observed, {0, observed.grid.size});
+  const double least = count >= observed.grid.rows_in(48 * kHour) ? 0.42 : 0.03;
+  if (forecast_sum > 0 && forecast_sum < least * observed_sum) {
+    quality::refuse_unit(forecast_sum / observed_sum, observed.grid.step, origin);
+  }
+  compare_weeks(forecasts, observed, fmt::format("the forecasts of {}", origin.file));
+}
+
+void check_forecast_clock(TimeSeries forecasts, const quality::StampReading& stamps) {
+  keep_whole_days(forecasts);
+  quality::check_clock(
+      forecasts, quality::measure_clock(forecasts.site, forecasts.grid, forecasts.ghi().values), stamps);
+}
+
 void check_forecasts(std::span<const FiledRun> runs, const TimeSeries& observed, bool trust_clock) {
   const ForecastFile& file = *runs[0].file;
-  const quality::GhiOrigin origin{file.stamps.source, file.unit, true};
+  const quality::GhiOrigin origin{file.stamps.source, file.unit, "--forecast-"};
   TimeSeries series = latest_forecasts(runs, observed, &ForecastRow::value);
   quality::check_units(series, origin);
   compare_scale(series, observed, origin);
-  compare_weeks(series, observed, "the forecasts");
   if (!file.levels.empty() && file.levels.back() >= 0.5) {
     const auto highest = [](const ForecastRow& row) {
       return row.quantiles.empty() ? kMissing : row.quantiles.back();
@@ -124,9 +130,7 @@ void check_forecasts(std::span<const FiledRun> runs, const TimeSeries& observed,
   if (has_clear_sky) {
     series = latest_forecasts(runs, observed, &ForecastRow::clear_sky);
   }
-  keep_whole_days(series);
-  quality::check_clock(series, quality::measure_clock(series.site, series.grid, series.ghi().values),
-                       file.stamps);
+  check_forecast_clock(std::move(series), file.stamps);
 }
 
 }  // namespace heliocast::io

@@ -64,7 +64,7 @@ class ForecastReader {
                       .zone = raw_.settings.zone.value_or(""),
                       .utc_offset = raw_.utc_offset,
                       .zone_in_header = raw_.zone_in_header,
-                      .of_forecasts = true};
+                      .option_prefix = "--forecast-"};
     const std::map<RunKey, std::vector<std::uint32_t>> runs = split();
     const bool may_be_sparse = columns_.lead >= 0 || runs.size() == raw_.rows.stamps.size();
     raw_.known_step = may_be_sparse ? std::min(result_.own_step, step_) : result_.own_step;

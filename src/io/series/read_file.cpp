@@ -202,9 +202,8 @@ RawSeries read_file(TextTable& table, const SiteFiles& source, const ReadOptions
     chosen.insert(*ghi);
   }
   const Description description = describe(layout, chosen, table.name());
-  RawSeries raw =
-      begin_series(table, layout, description, source,
-                   choose_fields(layout, description, source, options.extra_columns, table.name()));
+  RawSeries raw = begin_series(table, layout, description, source,
+                               choose_fields(layout, description, source, options, table.name()));
   read_rows_of_site(table, layout, description, source, raw);
   raw.line_count = static_cast<std::uint32_t>(table.lines().count());
   settle_times(raw, layout, source);

@@ -335,6 +335,20 @@ Reading read_site(const SiteFiles& source, const ReadOptions& options) {
   return SeriesBuilder(std::move(*raw), source, options).build();
 }
 
+std::optional<Reading> without_readings(const SiteFiles& source, Time boundary, Seconds step) {
+  Reading reading{.settings = source.stated};
+  ReadSettings& known = reading.settings;
+  reading.summary.place_is_assumed = !known.latitude || !known.longitude;
+  known.fill_from(source.remembered);
+  if (!known.latitude || !known.longitude) {
+    return std::nullopt;
+  }
+  reading.series = {{source.site_name(), *known.latitude, *known.longitude, known.elevation.value_or(0)},
+                    {boundary, step, 0}};
+  reading.series.set(quantity::kGhi, {});
+  return reading;
+}
+
 DownloadSummary summarise_download(const std::string& name, std::string text) {
   TextTable table(name, std::move(text));
   const RawSeries raw = read_file(table, {}, {});
@@ -342,6 +356,8 @@ DownloadSummary summarise_download(const std::string& name, std::string text) {
 }
 
 std::string zone_name(std::string_view text) { return Zone(text).name(); }
+
+LocalClock local_clock(std::string_view text) { return Zone(text, "--local").clock(); }
 
 Time parse_time_option(std::string_view text, std::string_view option) {
   const std::string spelled(trim(text));

@@ -1,4 +1,5 @@
 #include "heliocast/io/settings.h"
+#include "heliocast/io/text.h"
 
 namespace heliocast::io {
 void ReadSettings::fill_from(const ReadSettings& other) {
@@ -9,6 +10,10 @@ void ReadSettings::fill_from(const ReadSettings& other) {
   label = label ? label : other.label;
   headers.insert(other.headers.begin(), other.headers.end());
   units.insert(other.units.begin(), other.units.end());
+}
+
+std::string SiteFiles::site_name() const {
+  return name.empty() && !files.empty() ? plain_name(files[0]) : name;
 }
 
 }  // namespace heliocast::io

@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
 constexpr std::size_t kMaxTitleLines = 50;
 
 struct ListColumns {
-  int site, file, latitude, longitude, elevation, zone, label;
+  int site, file, latitude, longitude, elevation, zone, label, weather, local;
   std::size_t count;
 };
 
@@ -39,6 +39,8 @@ ListColumns start_list(TextTable& table) {
                                 find("elevation altitude elev alt"),
                                 find("tz timezone zone"),
                                 find("label"),
+                                find("weather"),
+                                find("local"),
                                 names.size()};
       if (columns.site >= 0 && columns.file >= 0) {
         table.start(index + 1, separator);
@@ -118,9 +120,43 @@ void add_settings(SiteFiles& site, const Cells& cells, const ListColumns& column
     throw InputError("site {} is listed above with other settings; give each site a name of its own",
                      shown(site.name));
   }
+  if (const std::string_view zone = without_guard(cell_at(cells, columns.local)); !zone.empty()) {
+    site.local = Zone(zone, "local").clock();
+  }
+}
+
+template <typename Item>
+void add_if_new(std::vector<Item>& list, Item item) {
+  if (std::ranges::count(list, item) == 0) {
+    list.push_back(std::move(item));
+  }
 }
 
 }  // namespace
+
+WeatherFiles weather_files(std::span<const std::string> words, const fs::path& folder) {
+  const std::string& first = words[0];
+  const std::size_t end = first.find_first_of("=/\\");
+  std::error_code ignored;
+  const bool is_named =
+      end != std::string::npos && end > 0 && first[end] == '=' && !fs::exists(folder / first, ignored);
+  WeatherFiles weather{is_named ? lower_case(trim(first.substr(0, end))) : ""};
+  for (const std::string& word : words) {
+    const std::string pattern = &word == &first && is_named ? word.substr(end + 1) : word;
+    if (is_named && &word != &first && word.find('=') != std::string::npos && !fs::exists(word, ignored)) {
+      throw InputError("{0}: each weather model needs an option of its own; write --weather {0}", word);
+    }
+    if (!pattern.empty()) {
+      std::ranges::move(
+          pattern == "-" && folder.empty() ? std::vector<fs::path>{"-"} : matching_files(folder, pattern),
+          std::back_inserter(weather.files));
+    }
+  }
+  if (weather.files.empty()) {
+    throw InputError("{}: names no file of weather runs; write NAME=FILE", shown(first));
+  }
+  return weather;
+}
 
 std::vector<SiteFiles> read_site_list(const fs::path& path) {
   TextTable table(path);
@@ -140,8 +176,13 @@ std::vector<SiteFiles> read_site_list(const fs::path& path) {
     refuse_extra_numbers(table, columns.count);
     const auto [place, is_new] = places.try_emplace(name, sites.size());
     SiteFiles& site = is_new ? sites.emplace_back(SiteFiles{name}) : sites[place->second];
-    std::ranges::move(matching_files(path.parent_path(), std::string(cell_at(table.cells(), columns.file))),
-                      std::back_inserter(site.files));
+    const fs::path folder = path.parent_path();
+    for (fs::path& file : matching_files(folder, std::string(cell_at(table.cells(), columns.file)))) {
+      add_if_new(site.files, std::move(file));
+    }
+    if (const std::string cell(cell_at(table.cells(), columns.weather)); !cell.empty() && cell != "-") {
+      add_if_new(site.weather, weather_files({&cell, 1}, folder));
+    }
     try {
       add_settings(site, table.cells(), columns);
     } catch (const InputError& error) {

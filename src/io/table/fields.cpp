@@ -148,9 +148,11 @@ const std::string* given_unit(const SiteFiles& source, std::string_view name, in
 }
 
 std::vector<Field> choose_fields(const TableLayout& layout, const Description& description,
-                                 const SiteFiles& source, std::span<const std::string> extra_columns,
+                                 const SiteFiles& source, const ReadOptions& options,
                                  const std::string& file) {
-  check_stated_names(source.stated.headers, extra_columns);
+  Texts asked_for = options.extra_columns;
+  std::ranges::copy(options.observed_columns, std::back_inserter(asked_for));
+  check_stated_names(source.stated.headers, asked_for);
   for (const auto& [name, header] : source.stated.headers) {
     stated_column(layout, name, header, file);
   }
@@ -177,8 +179,17 @@ std::vector<Field> choose_fields(const TableLayout& layout, const Description& d
       choose(each.name);
     }
   }
+  for (const std::string& name : options.observed_columns) {
+    // A column that the config declares to be known in advance is not also found by a usual name.
+    const int column = find_column(name, layout, description, source, file);
+    if (std::ranges::none_of(options.extra_columns, [&](const std::string& known) {
+          return find_column(known, layout, description, source, file) == column;
+        })) {
+      choose(name);
+    }
+  }
   const std::size_t observed = fields.size();
-  std::ranges::for_each(extra_columns, choose);
+  std::ranges::for_each(options.extra_columns, choose);
   refuse_observations_ahead(fields, observed, layout, file);
   if (fields[0].column == listed_column(layout, description.settings.headers, quantity::kGhi)) {
     fields[0].addend = description.ghi_addend;
@@ -188,18 +199,17 @@ std::vector<Field> choose_fields(const TableLayout& layout, const Description& d
 
 std::vector<int> unread_columns(const TableLayout& layout, std::span<const Field> fields) {
   constexpr std::string_view kPlaceKeys = "latitude lat longitude lon lng elevation altitude";
-  const TimeColumns& time = layout.time;
+
   std::vector<int> columns;
   for (int column = 0; column < std::ssize(layout.names); ++column) {
-    const std::array parts{time.stamp,       time.end,   time.year,   time.month,  time.day,
-                           time.day_of_year, time.clock, time.minute, time.second, fields[0].addend};
     const std::string key = key_of(layout.names[column]);
     const auto holds_number = [&](const Texts& row) {
       return column < std::ssize(row) && parse_decimal(row[column]);
     };
     if (!layout.names[column].empty() && (holds_number(layout.first_row) || holds_number(layout.later_row)) &&
-        std::ranges::count(parts, column) == 0 && std::ranges::count(fields, column, &Field::column) == 0 &&
-        !is_in(kPlaceKeys, key) && !is_in(kSiteKeys, key)) {
+        !layout.time.holds(column) && column != fields[0].addend &&
+        std::ranges::count(fields, column, &Field::column) == 0 && !is_in(kPlaceKeys, key) &&
+        !is_in(kSiteKeys, key)) {
       columns.push_back(column);
     }
   }

@@ -12,7 +12,7 @@ namespace heliocast::io {
 /// The columns of one file to read, GHI first. A header that is stated must be there; one that is remembered
 /// serves if it is. Throws InputError, also for no column or several that could be GHI.
 std::vector<Field> choose_fields(const TableLayout& layout, const Description& description,
-                                 const SiteFiles& source, std::span<const std::string> extra_columns,
+                                 const SiteFiles& source, const ReadOptions& options,
                                  const std::string& file);
 
 /// The unit that a column's header, or the row below it, states.

@@ -94,10 +94,6 @@ std::optional<Candidate> try_header(TextTable& table, std::size_t index, char se
   return found;
 }
 
-bool is_mostly_digits(const std::string& line) {
-  return std::ranges::count_if(line, is_digit) > std::ranges::count_if(line, is_letter);
-}
-
 std::optional<Candidate> find_best(TextTable& table, const Headers& headers) {
   std::optional<Candidate> best;
   std::size_t tried = 0;
@@ -121,6 +117,10 @@ std::optional<Candidate> find_best(TextTable& table, const Headers& headers) {
 }
 
 }  // namespace
+
+bool is_mostly_digits(const std::string& line) {
+  return std::ranges::count_if(line, is_digit) > std::ranges::count_if(line, is_letter);
+}
 
 TableLayout find_layout(TextTable& table, const Headers& headers, std::string_view column_option) {
   if (table.head(0) == nullptr) {

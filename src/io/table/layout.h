@@ -25,6 +25,9 @@ struct TableLayout {
   [[nodiscard]] Cells first_cells() const { return {first_row.begin(), first_row.end()}; }
 };
 
+/// Such a line is no header.
+bool is_mostly_digits(const std::string& line);
+
 /// Finds the separator, the names and the time columns, and leaves `table` before its first row.
 /// `headers` are names that the header is expected to hold. Throws InputError.
 TableLayout find_layout(TextTable& table, const Headers& headers,

@@ -98,6 +98,10 @@ class RowReader {
 
   ParsedRows read() {
     while (table_.next()) {
+      if (options_.is_wanted && !options_.is_wanted(table_.cells())) {
+        passed_over_ = true;
+        continue;
+      }
       const auto stamp = layout_.time.read(table_.cells());
       if (is_half_written(stamp.has_value())) {
         note(table_.line(), "is only half written, and was left out");
@@ -224,7 +228,7 @@ class RowReader {
       }
       note(timeless_.line, "has no time, and was left out");
     }
-    if (rows_.stamps.empty()) {
+    if (rows_.stamps.empty() && !passed_over_) {
       throw InputError("{}: has a header but no rows with a time; give a file that holds data",
                        table_.name());
     }
@@ -252,18 +256,12 @@ class RowReader {
   std::vector<Tally> words_;  ///< By field, the cells that hold text.
   Tally timeless_;            ///< Lines with values but no time, since the last row. Totals may end a table.
   bool timeless_looks_dated_ = false;
+  bool passed_over_ = false;
   // What the rows just before the last look like, so that is_half_written() can compare.
   Texts last_cells_;
   std::string first_cell_;
   std::size_t fewest_cells_ = SIZE_MAX;
 };
-
-template <typename Value>
-std::vector<Value> gather(const std::vector<Value>& values, std::span<const std::uint32_t> indices) {
-  std::vector<Value> kept(indices.size());
-  std::ranges::transform(indices, kept.begin(), [&](std::uint32_t index) { return values[index]; });
-  return kept;
-}
 
 }  // namespace
 

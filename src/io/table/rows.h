@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <span>
 #include <string>
@@ -24,6 +25,14 @@ struct Field {
   double factor = 1;
 };
 
+/// The values at `indices`, in that order.
+template <typename Value>
+std::vector<Value> gather(const std::vector<Value>& values, std::span<const std::uint32_t> indices) {
+  std::vector<Value> kept(indices.size());
+  std::ranges::transform(indices, kept.begin(), [&](std::uint32_t index) { return values[index]; });
+  return kept;
+}
+
 struct ParsedRows {
   std::vector<Stamp> stamps;
   std::vector<std::vector<float>> values;  ///< [field][row], NaN where missing.
@@ -35,6 +44,8 @@ struct ParsedRows {
 struct RowOptions {
   bool several_tables = false;               ///< Another header ends the table.
   std::function<void(const Cells&)> on_row;  ///< Called for each row that is kept.
+  /// If set, the rows for which it is false are passed over unread. That may leave none.
+  std::function<bool(const Cells&)> is_wanted;
 };
 
 /// Throws InputError if the current row has a number past the last column, as unquoted decimal commas leave.

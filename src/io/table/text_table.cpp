@@ -138,8 +138,35 @@ bool TextTable::join_quoted_lines(const char* first) {
   throw InputError("{}: line {} opens a quote that is never closed; close or remove it", name(), line_);
 }
 
+void TextTable::skip_rows_like_this(std::span<const int> columns) {
+  for (const int column : columns) {
+    skipped_cells_.emplace_back(column, cell_at(cells_, column));
+  }
+}
+
+bool TextTable::is_skipped(const char* line) const {
+  std::string_view rest = line;
+  if (rest.find('"') != std::string_view::npos) {
+    return false;
+  }
+  int column = 0;
+  for (const auto& [wanted, cell] : skipped_cells_) {
+    for (; column < wanted; ++column) {
+      rest.remove_prefix(std::min(rest.find(separator_), rest.size() - 1) + 1);
+    }
+    if (rest.substr(0, rest.find(separator_)) != cell) {
+      return false;
+    }
+  }
+  return true;
+}
+
 bool TextTable::next() {
   while (char* line = take_line()) {
+    if (!skipped_cells_.empty() && is_skipped(line)) {
+      continue;
+    }
+    skipped_cells_.clear();
     line_ = last_line_read_;
     if (!split(line, separator_, cells_) && *line != '#' && !join_quoted_lines(line)) {
       return false;

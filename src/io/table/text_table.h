@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -38,6 +39,9 @@ class TextTable {
   void start(std::size_t index, char separator);
   /// Moves to the next row that has a cell with content. False at the end.
   bool next();
+  /// Lets next() pass over the rows that follow, unsplit, for as long as they have this row's cells in
+  /// `columns`, which are ascending.
+  void skip_rows_like_this(std::span<const int> columns);
   /// Trimmed and unquoted, until the next call of next().
   [[nodiscard]] const Cells& cells() const { return cells_; }
   [[nodiscard]] std::uint32_t line() const { return line_; }
@@ -53,6 +57,7 @@ class TextTable {
   };
 
   char* take_line();
+  [[nodiscard]] bool is_skipped(const char* line) const;
   bool join_quoted_lines(const char* first);
 
   Lines lines_;
@@ -62,6 +67,7 @@ class TextTable {
   char separator_ = ',';
   std::string row_;
   Cells cells_;
+  std::vector<std::pair<int, std::string>> skipped_cells_;
   std::uint32_t line_ = 0;
   std::uint32_t last_line_read_ = 0;
 };

@@ -1,6 +1,7 @@
 #include "io/time/time_columns.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "heliocast/core/text.h"
@@ -16,25 +17,14 @@ constexpr std::string_view kStartKeys =
 constexpr std::string_view kEndKeys =
     "periodend timestampend intervalend endtime timeend end enddatetime periodending hourending";
 constexpr std::string_view kIssueKeys =
-    "issuetime issued issuedat issue issuedate runtime inittime referencetime forecastreferencetime basetime";
+    "issuetime refdatetime issued issuedat issue issuedate runtime inittime referencetime "
+    "forecastreferencetime basetime "
+    "issuedatetime issuedtime init initdate initdatetime initialtime initializationtime initialisationtime "
+    "rundate "
+    "rundatetime runstart runinit modelrun modelruntime reftime analysistime";
 constexpr std::string_view kStampKeys =
     "time timestamp stamp datetime date datetimestamp validtime valid targettime measuredon ts dt epoch unix "
     "unixtime unixtimestamp epochtime datum zeit zeitstempel fecha day yyyymmdd messdatum";
-
-/// A header's key without what it says of the zone, the spelling or the unit.
-std::string time_key(std::string_view header) {
-  Words words = words_of(header.substr(0, header.find_first_of("([")));
-  if (words.size() > 1) {
-    std::erase_if(words, [](const std::string& word) { return is_in("utc gmt local lst iso ms s", word); });
-  }
-  return joined(words);
-}
-
-Words time_keys(std::span<const std::string> names) {
-  Words keys(names.size());
-  std::ranges::transform(names, keys.begin(), time_key);
-  return keys;
-}
 
 /// `time(UTC)`, `time_utc` or `Date Time, GMT-07:00`.
 std::optional<Seconds> offset_in(std::string_view header) {
@@ -168,6 +158,23 @@ std::optional<Stamp> read_date(const TimeColumns& time, const Cells& row) {
 }
 
 }  // namespace
+
+Words time_keys(std::span<const std::string> names) {
+  Words keys;
+  for (const std::string& header : names) {
+    Words words = words_of(header.substr(0, header.find_first_of("([")));
+    if (words.size() > 1) {
+      std::erase_if(words, [](const std::string& word) { return is_in("utc gmt local lst iso ms s", word); });
+    }
+    keys.push_back(joined(words));
+  }
+  return keys;
+}
+
+bool TimeColumns::holds(int column) const {
+  return std::ranges::count(std::array{stamp, end, year, month, day, day_of_year, clock, minute, second},
+                            column) > 0;
+}
 
 std::optional<Stamp> TimeColumns::read(const Cells& row) const {
   auto date = read_date(*this, row);

@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "heliocast/io/settings.h"
 #include "io/table/text_table.h"
@@ -38,10 +39,15 @@ struct TimeColumns {
 
   /// The column that a message quotes.
   [[nodiscard]] int first() const { return stamp >= 0 ? stamp : year; }
+  /// Whether a column is a part of the time.
+  [[nodiscard]] bool holds(int column) const;
   [[nodiscard]] std::optional<Stamp> read(const Cells& row) const;
   /// The length of a row's interval, if the row gives both of its ends.
   [[nodiscard]] std::optional<Seconds> period(const Cells& row) const;
 };
+
+/// Each header's key, without what it says of the zone, the spelling or the unit.
+std::vector<std::string> time_keys(std::span<const std::string> names);
 
 /// Finds the time columns from a header and a row below it. `headers` may name the column.
 std::optional<TimeColumns> find_time_columns(std::span<const std::string> names, const Cells& row,

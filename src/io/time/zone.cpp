@@ -11,7 +11,7 @@ namespace {
 
 using std::chrono::local_info;
 
-const std::chrono::time_zone* find_rules(std::string_view text) {
+const std::chrono::time_zone* find_rules(std::string_view text, std::string_view option) {
   const std::chrono::tzdb& database = std::chrono::get_tzdb();
   const std::string wanted = lower_case(text);
   const auto is_wanted = [&](const auto& entry) { return lower_case(entry.name()) == wanted; };
@@ -22,8 +22,8 @@ const std::chrono::time_zone* find_rules(std::string_view text) {
     return database.locate_zone(link->name());
   }
   throw InputError(
-      "--tz {}: is no known time zone; write UTC, an offset such as +05:30, or a name such as Europe/Berlin",
-      shown(text));
+      "{} {}: is no known time zone; write UTC, an offset such as +05:30, or a name such as Europe/Berlin",
+      option, shown(text));
 }
 
 local_info look_up(const std::chrono::time_zone& rules, Time shown_time) {
@@ -39,36 +39,25 @@ bool ends_old_clock(const local_info& info, std::span<const Stamp> rest) {
 
 }  // namespace
 
-std::string offset_name(Seconds offset) {
-  const auto minutes = std::abs(offset.count()) / 60;
-  return minutes == 0
-             ? "UTC"
-             : fmt::format("{}{:02}:{:02}", offset.count() < 0 ? '-' : '+', minutes / 60, minutes % 60);
-}
-
-Zone::Zone(std::string_view text) {
+Zone::Zone(std::string_view text, std::string_view option) {
   if (const auto offset = parse_offset(trim(text))) {
-    offset_ = *offset;
+    clock_.fixed_offset = *offset;
   } else {
-    rules_ = find_rules(trim(text));
+    clock_.rules = find_rules(trim(text), option);
   }
 }
 
-std::string Zone::name() const {
-  return rules_ != nullptr ? std::string(rules_->name()) : offset_name(offset_);
-}
-
 void Zone::to_utc(std::span<Stamp> stamps, const std::string& file) const {
-  Seconds offset = offset_;
+  Seconds offset = clock_.fixed_offset;
   // The span of local time in which `offset` is known to hold.
-  Period steady = rules_ != nullptr ? Period{Time{}, Time{}} : Period{};
+  Period steady = clock_.rules != nullptr ? Period{Time{}, Time{}} : Period{};
   for (std::size_t row = 0; row < stamps.size(); ++row) {
     Stamp& stamp = stamps[row];
     if (stamp.is_utc) {
       continue;
     }
     if (!steady.contains(stamp.time)) {
-      const local_info info = look_up(*rules_, stamp.time);
+      const local_info info = look_up(*clock_.rules, stamp.time);
       if (info.result == local_info::nonexistent && !ends_old_clock(info, stamps.subspan(row))) {
         throw InputError(
             "{}: line {}: clocks in {} skipped this time; if the logger keeps standard time, give --tz {}",

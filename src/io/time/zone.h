@@ -5,20 +5,19 @@
 #include <string>
 #include <string_view>
 
+#include "heliocast/core/local_clock.h"
 #include "io/time/stamps.h"
 
 namespace heliocast::io {
 
-/// `UTC` or `+05:30`.
-std::string offset_name(Seconds offset);
-
-/// A clock: a fixed offset from UTC, or a named zone with its changes.
+/// A clock that a user or a file names.
 class Zone {
  public:
-  /// Throws InputError. Only a named zone loads the time zone database.
-  explicit Zone(std::string_view text);
+  /// Throws InputError, which names `option`. Only a named zone loads the time zone database.
+  explicit Zone(std::string_view text, std::string_view option = "--tz");
 
-  [[nodiscard]] std::string name() const;
+  [[nodiscard]] std::string name() const { return clock_.name(); }
+  [[nodiscard]] const LocalClock& clock() const { return clock_; }
 
   /// Converts to UTC the stamps that are still in local time. When the clock goes back and repeats an hour, a
   /// stamp is put in the second pass if the first would not come after the previous stamp. Throws InputError
@@ -26,8 +25,7 @@ class Zone {
   void to_utc(std::span<Stamp> stamps, const std::string& file) const;
 
  private:
-  Seconds offset_{};
-  const std::chrono::time_zone* rules_ = nullptr;
+  LocalClock clock_;
 };
 
 }  // namespace heliocast::io

@@ -56,15 +56,31 @@ std::vector<MissingInput> missing_inputs(const WindowSet& windows, std::span<con
     missing.emplace_back(std::string(dataset::columns_behind(input.name)),
                          std::ranges::count_if(issues, lacks));
   }
+  for (std::size_t model = 0; model < windows.layout.weather.size(); ++model) {
+    const dataset::WeatherInputs& inputs = windows.layout.weather[model];
+    missing.emplace_back(
+        fmt::format("the runs of '{}'", inputs.name),
+        std::ranges::count_if(issues, [&](std::size_t issue) { return windows.lacks_runs(issue, model); }));
+    for (std::size_t variable = 0; variable < inputs.variables.size(); ++variable) {
+      const auto lacks = [&](std::size_t issue) { return windows.lacks_variable(issue, model, variable); };
+      missing.emplace_back(fmt::format("{} of '{}'", inputs.variables[variable].name, inputs.name),
+                           std::ranges::count_if(issues, lacks));
+    }
+  }
   return missing;
 }
 
 ForecastSet some_issues(const ForecastSet& set, std::size_t first, std::size_t count) {
-  const auto part = [&](const std::vector<float>& values, std::size_t size) {
-    return std::vector<float>(values.begin() + first * size, values.begin() + (first + count) * size);
+  const auto part = [&](const auto& values, std::size_t size) {
+    return std::vector(values.begin() + first * size, values.begin() + (first + count) * size);
   };
-  return {set.name, set.leads, part(set.values, set.leads), set.levels,
-          part(set.quantiles, set.leads * set.levels.size())};
+  return {set.name,
+          set.leads,
+          part(set.values, set.leads),
+          set.levels,
+          part(set.quantiles, set.leads * set.levels.size()),
+          1,
+          part(set.bases, set.bases.empty() ? 0 : set.leads)};
 }
 
 }  // namespace
@@ -88,9 +104,16 @@ Blend::Blend(std::vector<BlendPart> parts, const Arrays& arrays, WindowSet input
       inputs_(std::move(inputs)),
       levels_(std::move(levels)),
       weights_(expect(arrays, "weights", {static_cast<std::int64_t>(lead_group(inputs_.leads) + 1)}).values),
-      shifts_(
-          expect(arrays, "quantile_shifts", {static_cast<std::int64_t>(inputs_.leads), std::ssize(levels_)})
-              .values) {}
+      shifts_(expect(arrays, "quantile_shifts",
+                     {static_cast<std::int64_t>(basis_count(inputs_.layout) * inputs_.leads),
+                      std::ssize(levels_)})
+                  .values) {
+  if (arrays.contains("day_correlations")) {
+    std::ranges::transform(expect(arrays, "day_correlations", {std::ssize(day_correlations_)}).values,
+                           day_correlations_.begin(),
+                           [](float value) { return std::clamp(value, 0.0F, 1.0F); });
+  }
+}
 
 std::vector<float> Blend::errors(const Batch& batch) const {
   const PartOutputs outputs = run_batch(parts_, batch, levels_.size());
@@ -112,13 +135,17 @@ std::vector<float> Blend::errors(const WindowSet& windows, std::span<const Issue
   return all;
 }
 
-void Blend::forecast_chunk(const WindowSet& windows, RowRange chunk, std::vector<ForecastSet>& sets) const {
+void Blend::forecast_chunk(const WindowSet& windows, std::span<const std::size_t> issues, RowRange chunk,
+                           std::vector<ForecastSet>& sets) const {
   const std::size_t levels = levels_.size();
   std::vector<IssueLead> pairs;
   std::vector<std::size_t> places;
   for (std::size_t index = chunk.first; index < chunk.end; ++index) {
-    for (IssueLead pair{static_cast<std::uint32_t>(windows.issues[index]), 1}; pair.lead <= windows.leads;
+    for (IssueLead pair{static_cast<std::uint32_t>(issues[index]), 1}; pair.lead <= windows.leads;
          ++pair.lead) {
+      if (!sets[0].bases.empty()) {
+        sets[0].bases[sets[0].at(index, pair.lead)] = windows.basis(pair);
+      }
       if (windows.open(pair)) {
         pairs.push_back(pair);
         places.push_back(sets[0].at(index, pair.lead));
@@ -135,12 +162,31 @@ void Blend::forecast_chunk(const WindowSet& windows, RowRange chunk, std::vector
       sets[part].values[places[pair]] = to_forecast(batch, pair, outputs.points[part - 1][pair]);
     }
     const std::span quantiles = std::span(sets[0].quantiles).subspan(places[pair] * levels, levels);
+    const std::size_t shifts =
+        (static_cast<std::size_t>(sets[0].basis(places[pair])) * windows.leads + lead - 1) * levels;
     for (std::size_t level = 0; level < levels; ++level) {
-      quantiles[level] = to_forecast(
-          batch, pair, point + outputs.spreads[pair * levels + level] + shifts_[(lead - 1) * levels + level]);
+      quantiles[level] =
+          to_forecast(batch, pair, point + outputs.spreads[pair * levels + level] + shifts_[shifts + level]);
     }
     std::ranges::sort(quantiles);
   }
+}
+
+std::vector<ForecastSet> Blend::forecast(const WindowSet& windows, std::span<const std::size_t> issues,
+                                         bool with_parts) const {
+  const std::size_t count = issues.size();
+  const std::vector<float> zeros(count * windows.leads);
+  std::vector<ForecastSet> sets{
+      {"model", windows.leads, zeros, levels_, std::vector<float>(zeros.size() * levels_.size())}};
+  sets[0].bases.resize(windows.layout.weather.empty() ? 0 : zeros.size());
+  for (std::size_t part = 0; with_parts && parts_.size() > 1 && part < parts_.size(); ++part) {
+    sets.push_back({parts_[part].name, windows.leads, zeros});
+  }
+  const std::size_t chunk = parts_[0].members[0]->batch_windows(windows.leads);
+  parallel_for((count + chunk - 1) / chunk, [&](std::size_t number) {
+    forecast_chunk(windows, issues, {number * chunk, std::min((number + 1) * chunk, count)}, sets);
+  });
+  return sets;
 }
 
 std::vector<ForecastAnswer> Blend::forecast(std::span<const ForecastRequest> requests,
@@ -156,17 +202,7 @@ std::vector<ForecastAnswer> Blend::forecast(std::span<const ForecastRequest> req
                            [&](std::size_t row) { return row - first_row; });
     answer.missing_inputs = missing_inputs(windows, added);
   }
-  const std::size_t count = windows.issues.size();
-  const std::vector<float> zeros(count * windows.leads);
-  std::vector<ForecastSet> sets{
-      {"model", windows.leads, zeros, levels_, std::vector<float>(zeros.size() * levels_.size())}};
-  for (std::size_t part = 0; with_parts && parts_.size() > 1 && part < parts_.size(); ++part) {
-    sets.push_back({parts_[part].name, windows.leads, zeros});
-  }
-  const std::size_t chunk = parts_[0].members[0]->batch_windows(windows.leads);
-  parallel_for((count + chunk - 1) / chunk, [&](std::size_t number) {
-    forecast_chunk(windows, {number * chunk, std::min((number + 1) * chunk, count)}, sets);
-  });
+  std::vector<ForecastSet> sets = forecast(windows, windows.issues, with_parts);
   std::size_t first = 0;
   for (ForecastAnswer& answer : answers) {
     for (ForecastSet& set : sets) {

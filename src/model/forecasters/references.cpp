@@ -41,7 +41,8 @@ float correlation(std::span<const float> index, std::size_t lag) {
 
 float reference_at(Reference reference, const Frame& frame, const Climate& climate, std::size_t from,
                    std::size_t to) {
-  if (reference == Reference::kPersistence) {
+  // After a long gap persistence has nothing to persist, and is climatology.
+  if (reference == Reference::kPersistence && !std::isnan(frame.observed[from])) {
     const float reading = frame.series.observed().input(from);
     return std::isnan(reading) ? frame.observed[from] : reading;
   }

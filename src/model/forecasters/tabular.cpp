@@ -33,8 +33,16 @@ RowMaker::RowMaker(const dataset::WindowSet& windows)
       context_levels_(levels_of(windows.layout.context)),
       lags_(std::min(windows.window, kMaxLags) - 1) {
   const dataset::InputLayout& layout = windows.layout;
-  width_ = 2 + layout.ahead.size() + layout.context.size() + layout.sensors + ahead_levels_.size() +
-           context_levels_.size() + layout.history.size() * (1 + kChangeSpans.size()) + lags_;
+  std::size_t weather = 0;
+  for (const dataset::WeatherInputs& inputs : layout.weather) {
+    for (const std::size_t column : dataset::RunSource::kLevelColumns) {
+      weather_levels_.push_back(weather + column);
+    }
+    weather += dataset::RunSource::width(inputs);
+  }
+  width_ = 2 + weather + weather_levels_.size() + layout.ahead.size() + layout.context.size() +
+           layout.sensors + ahead_levels_.size() + context_levels_.size() +
+           layout.history.size() * (1 + kChangeSpans.size()) + lags_;
 }
 
 void RowMaker::fill(const Batch& batch, std::size_t pair, std::span<const float> present, float* out) const {
@@ -43,6 +51,7 @@ void RowMaker::fill(const Batch& batch, std::size_t pair, std::span<const float>
   for (std::size_t column = 0; column < ahead.size(); ++column) {
     *out++ = ahead[column] * present[batch.windows->layout.ahead[column].sensor];
   }
+  out = std::ranges::copy(batch.weather[batch.weather_row(pair)], out).out;
   out = std::ranges::copy(batch.context[batch.window_of[pair]], out).out;
   out = std::ranges::copy(present.subspan(1), out).out;
   fill_history(batch, pair, present, fill_alternatives(batch, pair, out));
@@ -57,13 +66,17 @@ float* RowMaker::fill_alternatives(const Batch& batch, std::size_t pair, float* 
   };
   const std::size_t window = batch.window_of[pair];
   const float gain = batch.target(pair).gain / batch.target(pair).scale;
-  const float start = gain * batch.bases[window];
+  const float start = gain * batch.starting_index(pair);
   *out++ = start;
   for (const std::size_t column : ahead_levels_) {
     *out++ = unscaled(batch.ahead[pair][column], layout.ahead[column]) - start;
   }
   for (const std::size_t column : context_levels_) {
     *out++ = gain * unscaled(batch.context[window][column], layout.context[column]) - start;
+  }
+  for (const std::size_t column : weather_levels_) {
+    *out++ = batch.weather[batch.weather_row(pair)][column] / dataset::RunSource::kIndexGain +
+             gain * dataset::kTypicalIndex - start;
   }
   return out;
 }

@@ -25,7 +25,8 @@ std::vector<std::array<float, kLeadCodes>> lead_codes(std::size_t leads) {
 InputWidths::InputWidths(const dataset::InputLayout& layout, std::size_t leads)
     : history(std::ssize(layout.history)),
       context(std::ssize(layout.context) + static_cast<std::int64_t>(layout.sensors)),
-      ahead(std::ssize(layout.ahead) + (leads == 1 ? 0 : kLeadCodes)) {}
+      weather(static_cast<std::int64_t>(dataset::weather_width(layout))),
+      ahead(std::ssize(layout.ahead) + weather + (leads == 1 ? 0 : kLeadCodes)) {}
 
 void write_history(const dataset::Batch& batch, std::int64_t kernel, float* out) {
   const std::vector<dataset::Input>& inputs = batch.windows->layout.history;
@@ -58,6 +59,7 @@ void write_ahead(const dataset::Batch& batch, float* out) {
   const auto codes = lead_codes(batch.windows->leads);
   for (std::size_t pair = 0; pair < batch.pairs.size(); ++pair) {
     out = std::ranges::copy(batch.ahead[pair], out).out;
+    out = std::ranges::copy(batch.weather[batch.weather_row(pair)], out).out;
     if (codes.size() > 1) {
       out = std::ranges::copy(codes[batch.pairs[pair].lead - 1], out).out;
     }

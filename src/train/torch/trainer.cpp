@@ -83,7 +83,7 @@ class Trainer {
 
   /// `done` is the fraction of the whole training that is complete.
   [[nodiscard]] double learning_rate(double done) const {
-    if (options_.schedule == model::Schedule::kConstant) {
+    if (options_.schedule == model::RateSchedule::kConstant) {
       return options_.learning_rate;
     }
     const double fall = (done - kWarmUp) / (1 - kWarmUp);
@@ -141,8 +141,9 @@ class Trainer {
                                 [&](std::size_t pair) { return formula(batch.pairs[pair]); });
     };
     const auto size = [&](IssueLead pair) { return windows_.target(pair).scale / typical_scale_; };
-    const Tensor error =
-        outputs.narrow(1, 0, 1) - column([&](IssueLead pair) { return windows_.wanted_output(pair); });
+    const Tensor error = outputs.narrow(1, 0, 1) -
+                         model::pair_column(network_.pass(), batch,
+                                            [&](std::size_t pair) { return batch.wanted_output(pair); });
     Tensor gradient = column([&](IssueLead pair) {
                         return lead_weight(pair) / total * size(pair) * size(pair);
                       }).mul_(error);

@@ -45,6 +45,11 @@ class Blend : public Forecaster {
   [[nodiscard]] std::vector<ForecastAnswer> forecast(std::span<const ForecastRequest> requests,
                                                      bool with_parts) const override;
 
+  /// Every lead of `issues`: the set `model`, and then any parts.
+  [[nodiscard]] std::vector<ForecastSet> forecast(const dataset::WindowSet& windows,
+                                                  std::span<const std::size_t> issues, bool with_parts) const;
+  [[nodiscard]] DayCorrelations day_correlations() const override { return day_correlations_; }
+
   /// Forecast minus observation for each pair.
   [[nodiscard]] std::vector<float> errors(const dataset::Batch& batch) const;
   [[nodiscard]] std::vector<float> errors(const dataset::WindowSet& windows,
@@ -55,16 +60,22 @@ class Blend : public Forecaster {
   [[nodiscard]] const std::vector<float>& weights() const { return weights_; }
 
  private:
-  /// Fills the sets for the issues in `chunk`, which are counted among those of `windows`.
-  void forecast_chunk(const dataset::WindowSet& windows, RowRange chunk,
+  /// Fills the sets for those of `issues` that are in `chunk`.
+  void forecast_chunk(const dataset::WindowSet& windows, std::span<const std::size_t> issues, RowRange chunk,
                       std::vector<ForecastSet>& sets) const;
 
   std::vector<BlendPart> parts_;
   dataset::WindowSet inputs_;
   std::vector<double> levels_;
   std::vector<float> weights_;  ///< [lead group]
-  std::vector<float> shifts_;   ///< [lead − 1][level], on the scale of the outputs.
+  std::vector<float> shifts_;   ///< [basis][lead − 1][level], on the scale of the outputs.
+  DayCorrelations day_correlations_ = kUsualDayCorrelations;
 };
+
+/// How many kinds of Basis a model's forecasts can have.
+inline std::size_t basis_count(const dataset::InputLayout& layout) {
+  return layout.weather.empty() ? 1 : kBasisNames.size();
+}
 
 /// The root mean square.
 double rmse_of(std::span<const float> errors);

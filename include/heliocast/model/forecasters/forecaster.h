@@ -6,6 +6,7 @@
 
 #include "heliocast/core/forecast_block.h"
 #include "heliocast/dataset/frame.h"
+#include "heliocast/model/day_totals.h"
 
 namespace heliocast::model {
 
@@ -25,9 +26,10 @@ struct MissingInput {
 };
 
 struct ForecastAnswer {
-  std::vector<std::size_t> issues;           ///< Those of the request that had every needed input.
-  std::vector<ForecastSet> sets;             ///< `model`, and then any parts.
-  std::vector<MissingInput> missing_inputs;  ///< One for each of the model's inputs, in its order.
+  std::vector<std::size_t> issues;  ///< Those of the request that had every needed input.
+  std::vector<ForecastSet> sets;    ///< `model`, and then any parts.
+  /// One for each of the model's inputs and weather variables, in its order.
+  std::vector<MissingInput> missing_inputs;
 };
 
 /// Whatever turns a site's rows into forecasts: a blend of learners, or a reference.
@@ -38,6 +40,8 @@ class Forecaster {
   /// Every lead of each request's issues. `with_parts` also asks for the forecasts of a blend's parts.
   [[nodiscard]] virtual std::vector<ForecastAnswer> forecast(std::span<const ForecastRequest> requests,
                                                              bool with_parts) const = 0;
+
+  [[nodiscard]] virtual DayCorrelations day_correlations() const { return kUsualDayCorrelations; }
 };
 
 }  // namespace heliocast::model

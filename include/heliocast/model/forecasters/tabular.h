@@ -29,6 +29,7 @@ class RowMaker {
 
   std::vector<std::size_t> ahead_levels_;
   std::vector<std::size_t> context_levels_;
+  std::vector<std::size_t> weather_levels_;
   std::size_t lags_;
   std::size_t width_;
 };

@@ -2,6 +2,8 @@
 
 // A batch as the tensors that a network reads.
 
+#include <algorithm>
+
 #include "heliocast/dataset/batch.h"
 #include "heliocast/model/arrays.h"
 
@@ -14,7 +16,8 @@ struct InputWidths {
 
   std::int64_t history;
   std::int64_t context;
-  std::int64_t ahead;
+  std::int64_t weather;
+  std::int64_t ahead;  ///< The weather's features are among these.
 };
 
 void write_history(const dataset::Batch& batch, std::int64_t kernel, float* out);
@@ -47,6 +50,25 @@ typename Pass::Tensor ahead_tensor(const Pass& pass, const dataset::Batch& batch
   return width == 0
              ? typename Pass::Tensor()
              : filled(pass, {std::ssize(batch.pairs), width}, [&](float* out) { write_ahead(batch, out); });
+}
+
+/// The weather's features for every lead, [window][lead][…].
+template <typename Pass>
+typename Pass::Tensor weather_tensor(const Pass& pass, const dataset::Batch& batch) {
+  return filled(pass,
+                {std::ssize(batch.history), static_cast<std::int64_t>(batch.windows->leads),
+                 InputWidths(batch).weather},
+                [&](float* out) { std::ranges::copy(batch.weather.values, out); });
+}
+
+/// StartingPoint::history_weight, [pair][width].
+template <typename Pass>
+typename Pass::Tensor history_weights(const Pass& pass, const dataset::Batch& batch, std::int64_t width) {
+  return filled(pass, {std::ssize(batch.pairs), width}, [&](float* out) {
+    for (const dataset::StartingPoint& start : batch.starting_points) {
+      out = std::fill_n(out, width, start.history_weight);
+    }
+  });
 }
 
 /// formula(the number of the pair), [pair][1].

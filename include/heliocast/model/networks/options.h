@@ -6,7 +6,7 @@ namespace heliocast::model {
 
 enum class Architecture { kBiLstm, kTransformer };
 enum class Pooling { kMean, kLast };
-enum class Schedule { kConstant, kOneCycle };
+enum class RateSchedule { kConstant, kOneCycle };
 
 /// The `network` keys of docs/configuration.md.
 struct NetworkOptions {
@@ -23,6 +23,7 @@ struct NetworkOptions {
   bool residual = false;
   std::int64_t blocks = 1;
   bool float32 = false;
+  std::int64_t run_units = 0;
 
   bool operator==(const NetworkOptions&) const = default;
 };
@@ -33,7 +34,7 @@ struct TrainingOptions {
   int patience = 0;
   int batch = 0;
   double learning_rate = 0;
-  Schedule schedule{};
+  RateSchedule schedule{};
   double l2 = 0;
   double weight_decay = 0;
   float first_lead_weight = 1;

@@ -56,6 +56,54 @@ class Convolution {
   BatchNorm<Tensor> norm_;
 };
 
+/// A bidirectional LSTM's arrays.
+template <typename Pass>
+struct BiLstmLayer {
+  using Tensor = typename Pass::Tensor;
+
+  BiLstmLayer(Parameters<Pass>& parameters, const std::string& name, std::int64_t inputs, std::int64_t units)
+      : weight(parameters.add(name + ".weight", ParameterKind::kWeight, {2, inputs + units, 4 * units},
+                              {.spread = 1 / std::sqrt(units)})),
+        bias(parameters.add(name + ".bias", ParameterKind::kBias, {2, 4 * units},
+                            {.spread = 1 / std::sqrt(units)})) {}
+
+  /// Every row's state if `sequence`, and otherwise each direction's last.
+  Tensor operator()(const Pass& pass, const Tensor& x, bool sequence) const {
+    return bilstm(pass, x, weight, bias, sequence);
+  }
+
+  Tensor weight;
+  Tensor bias;
+};
+
+/// A BiLSTM that reads the weather runs along the leads. Its state at each lead goes into the first dense
+/// layer.
+template <typename Pass>
+class RunReader {
+ public:
+  using Tensor = typename Pass::Tensor;
+
+  RunReader(Parameters<Pass>& parameters, const NetworkOptions& options, InputWidths widths)
+      : bilstm_(parameters, "run_bilstm", widths.weather, options.run_units),
+        projection_(parameters.add("run_bilstm.projection", ParameterKind::kWeight,
+                                   {2 * options.run_units, options.dense},
+                                   {.spread = 1 / std::sqrt(2 * options.run_units)})) {}
+
+  /// [pair][dense]
+  Tensor operator()(const Pass& pass, const dataset::Batch& batch) const {
+    std::vector<std::int64_t> rows(batch.pairs.size());
+    for (std::size_t pair = 0; pair < rows.size(); ++pair) {
+      rows[pair] = static_cast<std::int64_t>(batch.weather_row(pair));
+    }
+    const Tensor states = bilstm_(pass, weather_tensor(pass, batch), true);
+    return linear(pass, take_rows(pass, states.reshape({-1, states.size(2)}), rows), projection_);
+  }
+
+ private:
+  BiLstmLayer<Pass> bilstm_;
+  Tensor projection_;
+};
+
 /// Dense layers that every lead shares. The first one's product with the state is computed once for a window.
 template <typename Pass>
 class DenseHead {
@@ -73,12 +121,21 @@ class DenseHead {
       layers_.emplace_back(parameters, fmt::format("dense{}", layer), options.dense, options.dense);
     }
     layers_.emplace_back(parameters, "output", options.dense, outputs);
+    if (widths.weather > 0 && options.run_units > 0) {
+      run_reader_.emplace(parameters, options, widths);
+    }
   }
 
   Tensor operator()(const Pass& pass, const Tensor& state, const dataset::Batch& batch) const {
     Tensor x = to_pairs(pass, batch, layers_[0](pass, join(pass, {state, context_tensor(pass, batch)})));
+    if (batch.weather.columns > 0) {
+      x = x * history_weights(pass, batch, x.size(1));
+    }
     if (ahead_.defined()) {
       x = x + linear(pass, ahead_tensor(pass, batch), ahead_);
+    }
+    if (run_reader_) {
+      x = x + (*run_reader_)(pass, batch);
     }
     for (const Dense<Pass>& layer : std::span(layers_).subspan(1)) {
       x = layer(pass, x.relu_());
@@ -89,6 +146,7 @@ class DenseHead {
  private:
   std::vector<Dense<Pass>> layers_;
   Tensor ahead_;
+  std::optional<RunReader<Pass>> run_reader_;
 };
 
 /// Convolution, BiLSTM, self-attention and dense layers. The first and third are optional.
@@ -103,11 +161,7 @@ class Recurrent : public Layers<Pass> {
     if (options.filters > 0) {
       convolution_.emplace(parameters, widths.history, options.filters, options.kernel);
     }
-    const std::int64_t inputs = convolution_ ? options.filters : widths.history;
-    const Initialiser start{.spread = 1 / std::sqrt(options.units)};
-    weight_ = parameters.add("bilstm.weight", ParameterKind::kWeight,
-                             {2, inputs + options.units, 4 * options.units}, start);
-    bias_ = parameters.add("bilstm.bias", ParameterKind::kBias, {2, 4 * options.units}, start);
+    bilstm_.emplace(parameters, "bilstm", convolution_ ? options.filters : widths.history, options.units);
     if (options.attention) {
       attention_.emplace(parameters, "attention", 2 * options.units, options.heads);
     }
@@ -130,8 +184,8 @@ class Recurrent : public Layers<Pass> {
  private:
   /// Every row's state for attention, and otherwise each direction's last.
   [[nodiscard]] Tensor encode(const Pass& pass, const dataset::Batch& batch) const {
-    return bilstm(pass, convolution_ ? (*convolution_)(pass, batch) : history_tensor(pass, batch), weight_,
-                  bias_, attention_.has_value());
+    return (*bilstm_)(pass, convolution_ ? (*convolution_)(pass, batch) : history_tensor(pass, batch),
+                      attention_.has_value());
   }
 
   [[nodiscard]] Tensor pool(const Pass& pass, const Tensor& states) const {
@@ -143,8 +197,7 @@ class Recurrent : public Layers<Pass> {
 
   NetworkOptions options_;
   std::optional<Convolution<Pass>> convolution_;
-  Tensor weight_;
-  Tensor bias_;
+  std::optional<BiLstmLayer<Pass>> bilstm_;
   std::optional<Attention<Pass>> attention_;
   std::optional<DenseHead<Pass>> head_;
 };

@@ -1,0 +1,25 @@
+"""Reads and scores forecasts, for the accuracy scripts."""
+
+import io
+
+import numpy as np
+import pandas as pd
+
+from measure import heliocast
+from peers import weather
+
+LEADS = (1, 3, 6, 24)
+
+
+def rmse(errors: pd.Series) -> float:
+    return float(np.sqrt((errors**2).mean()))
+
+
+def coverage(rows: pd.DataFrame) -> float:
+    """The share of the column `truth` that lies in the 80% band."""
+    return float(rows["truth"].between(rows["p10"], rows["p90"]).mean())
+
+
+def forecast_table(*arguments: object) -> pd.DataFrame:
+    """The rows of `forecast --all`."""
+    return weather.read_table(io.StringIO(heliocast("forecast", *arguments, "--all").output))
