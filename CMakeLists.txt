@@ -46,11 +46,14 @@ endif()
 
 # The loops over whole arrays in these files are left to the compiler to vectorise.
 set_source_files_properties(src/model/networks/tensor.cpp src/dataset/window_set.cpp src/dataset/definitions.cpp
-  PROPERTIES COMPILE_OPTIONS -O3)
+  src/dataset/record.cpp PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(src/model/global.cpp PROPERTIES
+  COMPILE_OPTIONS "-Wa,-I${PROJECT_SOURCE_DIR}" OBJECT_DEPENDS ${PROJECT_SOURCE_DIR}/data/global.model)
 set_source_files_properties(src/core/version.cpp PROPERTIES
   COMPILE_DEFINITIONS HELIOCAST_VERSION="${PROJECT_VERSION}")
 
-install(DIRECTORY configs data DESTINATION ${CMAKE_INSTALL_DATADIR}/heliocast COMPONENT forecasting)
+install(DIRECTORY configs data DESTINATION ${CMAKE_INSTALL_DATADIR}/heliocast COMPONENT forecasting
+  PATTERN global.model EXCLUDE)
 
 if(HELIOCAST_TESTS)
   enable_testing()

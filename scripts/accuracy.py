@@ -13,10 +13,8 @@ import pandas as pd
 
 from measure import heliocast, print_header, print_row, settings
 from peers import trees, weather
-from scoring import LEADS, coverage, forecast_table, rmse
+from scoring import LEADS, PERIODS, coverage, forecast_table, rmse
 
-# Train until, test from, test until. The defaults were chosen on the development periods alone.
-PERIODS = {"thar": ("2006-01-01", "2010-01-01", "2015-01-01"), "mumbai": ("2024-11-01", "2024-11-01", "2026-01-01")}
 DEVELOPMENT = {"thar": ("2004-01-01", "2004-01-01", "2006-01-01"), "mumbai": ("2023-11-01", "2023-11-01", "2024-11-01")}
 
 
@@ -36,7 +34,7 @@ def hourly(site: weather.HourlySite, period: tuple[str, str, str], model: Path) 
         covered = coverage(rows)
         day = {s["model"]: s["rmse"] for s in scores["scores"] if s["lead"] == lead and s["rows"] == "day"}
         crps = {s["model"]: s["crps"] for s in scores["quantile_scores"] if s["lead"] == lead}
-        figures = [f"{value:.1f}" for value in (day["cliper"], theirs, day["network"], day["trees"])]
+        figures = [f"{value:.1f}" for value in (day["cliper"], theirs, day["network"], day["trees"], day["global"])]
         band = [f"{covered:.1%}", f"{crps['model']:.1f} / {crps['ch_peen']:.1f}"]
         print_row(site.name, lead, *figures, f"**{error:.1f}**", f"{error / theirs - 1:+.1%}", *band)
         results.append((error / theirs, len(rows), covered))
@@ -45,7 +43,7 @@ def hourly(site: weather.HourlySite, period: tuple[str, str, str], model: Path) 
 
 
 def hourly_table(data: Path, periods: dict[str, tuple[str, str, str]], model: Path) -> None:
-    names = ["CLIPER", "LightGBM", "Our networks", "Our trees", "heliocast", "Against LightGBM"]
+    names = ["CLIPER", "LightGBM", "Our networks", "Our trees", "`global`, fine-tuned", "heliocast", "Against LightGBM"]
     print_header("Site", "Lead, h", *names, "p10-p90 covers", "CRPS / CH-PeEn's")
     results = [row for site in weather.hourly_sites(data) for row in hourly(site, periods[site.name], model)]
     ratios, rows, coverages = zip(*results, strict=True)

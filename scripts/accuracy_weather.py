@@ -9,13 +9,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from pvlib.location import Location
 
 from measure import heliocast, print_header, print_row, settings
 from peers import trees, weather
+from peers.weather import BUENOS_AIRES
 from scoring import LEADS, coverage, forecast_table, rmse
 
-BUENOS_AIRES = Location(-34.8, -58.5, altitude=20)
 DELAY_HOURS = 6
 # The benchmark's 19 quantile levels, (k + 0.5) / 19, by the names of their columns.
 LEVELS = {f"p{round(100 * (k + 0.5) / 19, 1):g}": (k + 0.5) / 19 for k in range(19)}

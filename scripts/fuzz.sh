@@ -19,7 +19,7 @@ build build.ninja # For the embedded configs.
 
 listed() { sed -n "s|^// fuzz-$1: ||p" "$fuzzer"; }
 compiler="$toolchain/lint/bin/clang++ --gcc-toolchain=$toolchain/env -fsanitize=fuzzer,address,undefined"
-flags="-std=c++20 -O1 -gline-tables-only -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS -Iinclude -Isrc -Itests
+flags="-std=c++20 -O1 -gline-tables-only -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS -I. -Iinclude -Isrc -Itests
   -Ibuild/embedded -isystem $toolchain/env/include/uchardet -DHWY_COMPILE_ONLY_STATIC
   -isystem $toolchain/env/include -DCSV_IO_NO_THREAD -DSPDLOG_COMPILED_LIB -DSPDLOG_FMT_EXTERNAL
   -DHELIOCAST_VERSION='\"fuzz\"'"

@@ -14,10 +14,15 @@ trap 'rm -r "$scratch"' EXIT
 awk -F, -v OFS=, 'NR == 1 { print $0, "vendor"; next } { print $0, int($2 * (1 + 0.3 * sin(NR))) }' \
   data/greensboro.csv >"$scratch/year.csv"
 sed -n '1p; 3995,4044p' "$scratch/year.csv" >"$folder/input.csv"
-sites() { printf 'site,file,lat,lon,elevation\n' && printf '%s\n' "$@"; }
+# The same as a weather model's runs, one a day.
+runs() { awk -F, -v OFS=, 'NR == 1 { print "valid_time,lead,ghi,temp_air"; next } { print $1, (NR - 2) % 24 + 7, $NF, $5 }' "$1"; }
+runs "$scratch/year.csv" >"$scratch/runs.csv"
+runs "$folder/input.csv" >"$folder/runs.csv"
+sites() { printf 'site,file,lat,lon,elevation,weather\n' && printf '%s\n' "$@"; }
 sites "home,year.csv,36.1,-79.95,273" >"$scratch/one.csv"
 sites "home,year.csv,36.1,-79.95,273" "hill,year.csv,36.6,-80.3,900" >"$scratch/two.csv"
-sites "home,input.csv,36.1,-79.95,273" "hill,input.csv,36.6,-80.3,900" >"$folder/sites.csv"
+sites "home,year.csv,36.1,-79.95,273,runs.csv" >"$scratch/with-runs.csv"
+sites "home,input.csv,36.1,-79.95,273,runs.csv" "hill,input.csv,36.6,-80.3,900" >"$folder/sites.csv"
 
 store() {
   local name=$1 list=$2
@@ -29,10 +34,11 @@ store() {
     --from 2001-06-17T20:00Z --until 2001-06-18T03:00Z -o "$folder/$name.csv"
 }
 
-store blend one --leads 4 --set networks=2
+# Only this one holds a copy of the built-in model, which is large.
+store blend with-runs --leads 4 --set networks=2
 store paper-attention one -c paper-attention
 store transformer one --leads 3 --set model=network --set network.architecture=transformer --set network.heads=2
 store linear one --leads 3 --set model=linear
 store cliper one --leads 3 --set model=cliper
-store known-columns one --leads 3 --set networks=1 --set features.known_columns=vendor
-store two-sites two --leads 3 --set networks=1
+store known-columns one --leads 3 --set networks=1 --set prior=cliper --set features.known_columns=vendor
+store two-sites two --leads 3 --set networks=1 --set prior=none

@@ -21,7 +21,7 @@ class Run:
     log: str
 
 
-def run(command: Sequence[object], environment: dict[str, str] | None = None, code: int = 0) -> Run:
+def run(command: Sequence[object], environment: dict[str, str] | None = None, code: int | tuple[int, ...] = 0) -> Run:
     """Peak memory comes from GNU time, because a child of this process would start from this process's peak."""
     with tempfile.NamedTemporaryFile("r") as peak:
         arguments = ["time", "--quiet", "--format=%M", f"--output={peak.name}", *map(str, command)]
@@ -29,12 +29,12 @@ def run(command: Sequence[object], environment: dict[str, str] | None = None, co
         start = time.perf_counter()
         done = subprocess.run(arguments, env=variables, capture_output=True, text=True, check=False)
         seconds = time.perf_counter() - start
-        if done.returncode != code:
+        if done.returncode not in (code if isinstance(code, tuple) else (code,)):
             raise RuntimeError(f"{command[:3]} exited with {done.returncode}: {done.stderr[-2000:]}")
         return Run(seconds, int(peak.read()) / 1024, done.stdout, done.stderr)
 
 
-def heliocast(*arguments: object, environment: dict[str, str] | None = None, code: int = 0) -> Run:
+def heliocast(*arguments: object, environment: dict[str, str] | None = None, code: int | tuple[int, ...] = 0) -> Run:
     return run([PROGRAM, *arguments], environment, code)
 
 

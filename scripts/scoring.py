@@ -9,6 +9,8 @@ from measure import heliocast
 from peers import weather
 
 LEADS = (1, 3, 6, 24)
+# Train until, test from, test until. The defaults were chosen on earlier periods alone.
+PERIODS = {"thar": ("2006-01-01", "2010-01-01", "2015-01-01"), "mumbai": ("2024-11-01", "2024-11-01", "2026-01-01")}
 
 
 def rmse(errors: pd.Series) -> float:

@@ -11,6 +11,7 @@ from pvlib.location import Location
 HOUR = pd.Timedelta("1h")
 THAR = Location(26.65, 71.65, altitude=0)
 MUMBAI = Location(19.076, 72.8777, altitude=10)
+BUENOS_AIRES = Location(-34.8, -58.5, altitude=20)
 
 
 @dataclass

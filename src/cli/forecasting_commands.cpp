@@ -61,7 +61,9 @@ void add_forecast(CLI::App& app) {
                                       throw CLI::RuntimeError(kSomeSitesFellBack);
                                     }
                                   });
-  command.add_option("MODEL", options->model, "A file from `heliocast train`")->required();
+  command
+      .add_option("MODEL", options->model, "A file from `heliocast train`, or `global`, the built-in model")
+      ->required();
   add_data_options(command, options->data);
   add_weather_options(command, options->data);
   add_schedule_options(command, options->data.schedule);
@@ -86,7 +88,9 @@ void add_explain(CLI::App& app) {
   CLI::App& command =
       add_command(app, "explain", "Shows a model's layers and, with data, what it depends on and attends to",
                   "heliocast explain site.model 2024.csv", [options] { commands::explain(*options); });
-  command.add_option("MODEL", options->model, "A file from `heliocast train`")->required();
+  command
+      .add_option("MODEL", options->model, "A file from `heliocast train`, or `global`, the built-in model")
+      ->required();
   add_data_options(command, options->data);
   add_weather_options(command, options->data);
   add_issue_option(command, options->issue,
@@ -100,7 +104,7 @@ void add_evaluate(CLI::App& app) {
       add_command(app, "evaluate", "Scores a model on observations, beside reference forecasts",
                   "heliocast evaluate site.model 2024.csv --report 2024.html",
                   [options] { fail_unless(commands::evaluate(*options)); });
-  command.add_option("MODEL", options->model, "A file from train or ablate")->required();
+  command.add_option("MODEL", options->model, "A file from train or ablate, or `global`")->required();
   add_data_options(command, options->data);
   add_weather_options(command, options->data);
   add_schedule_options(command, options->data.schedule);

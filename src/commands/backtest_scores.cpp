@@ -35,6 +35,9 @@ bool score_backtest(std::span<const BacktestStep> steps, const io::DataOptions& 
     sheet.note_reading(readings[site]);
     sheet.note_inputs("model", summary);
     sheet.add(scoring, {});
+    if (config.prior == model::Prior::kGlobal) {
+      sheet.note_pretraining(scoring);
+    }
   }
   sheet.note(fmt::format("The model was trained {} times, each time on the rows before its first forecast.",
                          steps.size()));

@@ -76,13 +76,16 @@ void score_site(ScoreSheet& sheet, const model::Predictor& predictor, const std:
         }
         return scoring.take(std::move(block));
       }));
-  sheet.add(scoring, predictor.sites().trained_periods(series));
+  sheet.add(scoring, predictor.trained_periods(series));
+  if (config.prior == model::Prior::kGlobal) {
+    sheet.note_pretraining(scoring);
+  }
   if (!rival) {
     return;
   }
   sheet.note_inputs(kRivalName, rival_windows->summary());
   if (const std::size_t seen =
-          scoring.scores.trained_rows(rival->predictor().sites().trained_periods(series)).count) {
+          scoring.scores.trained_rows(rival->predictor().trained_periods(series)).count) {
     sheet.warn(fmt::format("{}: the other model was trained on {} of the scored rows, which favours it.",
                            series.site.name, seen));
   }
@@ -108,7 +111,7 @@ bool evaluate(const EvaluateOptions& options) {
   sheet.note_horizon(options.data.schedule, model.config.step * model.config.leads);
   const Period period = options.data.period;
   const std::vector<io::Reading> readings = io::read_sites(options.data, sites, read_options(model, rival));
-  if (model.layout.weather.empty() &&
+  if (!model.reads_weather() &&
       std::ranges::any_of(readings, [](const io::Reading& site) { return !site.weather.empty(); })) {
     sheet.warn("The model was trained without weather runs, so they serve only as a reference here.");
   }

@@ -9,7 +9,9 @@
 #include "heliocast/core/error.h"
 #include "heliocast/core/output.h"
 #include "heliocast/model/every_window.h"
+#include "heliocast/model/forecasters/mixture.h"
 #include "heliocast/model/importance.h"
+#include "heliocast/model/members.h"
 #include "heliocast/report/table.h"
 
 namespace heliocast::commands {
@@ -43,7 +45,11 @@ void describe_inputs(Explanation& out, const model::Model& model) {
     out.text +=
         list.empty() ? "" : report::printable(fmt::format("{}: {}", title, fmt::join(list, ", "))) + '\n';
   };
-  line(fmt::format("{} lead(s) of {}, trained at", config.leads, format_duration(config.step)), sites);
+  constexpr std::size_t kMostNames = 20;
+  line(fmt::format("{} lead(s) of {}, trained at", config.leads, format_duration(config.step)),
+       sites.empty()               ? std::vector<std::string>{"the sites of global"}
+       : sites.size() > kMostNames ? std::vector{fmt::format("{} sites", sites.size())}
+                                   : sites);
   line(fmt::format("Window of {} rows x {} inputs", config.features.window, layout.history.size()),
        names(layout.history));
   line("For the target interval", names(layout.ahead));
@@ -57,16 +63,16 @@ void describe_inputs(Explanation& out, const model::Model& model) {
   }
 }
 
-void describe_layers(Explanation& out, const model::Model& model, const model::Predictor& predictor) {
+void describe_layers(Explanation& out, const model::Model& model, const model::Blend* blend) {
   report::Table table{"Layers", {{"Layer", false}, {"Shapes", false}, {"Parameters"}}, {}};
   Json& layers = out.json["layers"] = Json::array();
-  if (const model::Network* network = model::first_network(predictor)) {
+  if (const model::Network* network = blend == nullptr ? nullptr : model::first_network(*blend)) {
     for (const model::LayerSummary& layer : network->layers()) {
       table.rows.push_back({layer.name, layer.shapes, fmt::to_string(layer.parameters)});
       layers.push_back({{"name", layer.name}, {"shapes", layer.shapes}, {"parameters", layer.parameters}});
     }
   }
-  const model::Blend* blend = model::blend_of(predictor);
+
   if (blend != nullptr && blend->parts().size() > 1) {
     for (const model::BlendPart& part : blend->parts()) {
       table.rows.push_back({part.name, fmt::format("x {}", part.members.size()),
@@ -75,6 +81,13 @@ void describe_layers(Explanation& out, const model::Model& model, const model::P
     out.json["network_weights"] = blend->weights();
     out.text += fmt::format("The networks' share of the blend at leads 1, 2, 3-4, 5-8, ...: {:.2f}\n",
                             fmt::join(blend->weights(), ", "));
+  }
+  if (const auto mixture = model.arrays.find(model::kMixtureWeights); mixture != model.arrays.end()) {
+    const std::span weights = std::span(mixture->second.values).first(mixture->second.shape[1]);
+    const char* prior = model.pretrained != nullptr ? "global" : "CLIPER";
+    out.json["learners_weights"] = std::vector(weights.begin(), weights.end());
+    out.text += fmt::format("These learners' share beside {} at leads 1, 2, 3-4, 5-8, ...: {:.2f}\n", prior,
+                            fmt::join(weights, ", "));
   }
   const std::size_t parameters = model.parameters();
   out.json["parameters"] = parameters;
@@ -128,17 +141,17 @@ void describe_attention(Explanation& out, std::span<const float> map, std::size_
       distance);
 }
 
-void describe_behaviour(Explanation& out, const ExplainOptions& options, const model::Model& model,
-                        const model::Predictor& predictor) {
-  const std::vector<io::SiteFiles> sites = model::sources_for(model, options.data);
+void describe_behaviour(Explanation& out, const ExplainOptions& options, const model::Model& given,
+                        const model::Model& model, const model::Blend& blend) {
+  const std::vector<io::SiteFiles> sites = model::sources_for(given, options.data);
   if (sites.size() > 1) {
     throw InputError("{}: explain takes one site; name its files", options.data.site_list.string());
   }
-  const TimeSeries series = io::read_sites(options.data, sites, model.read_options())[0].series;
+  const TimeSeries series = io::read_sites(options.data, sites, given.read_options())[0].series;
   const Period period = options.data.period;
-  describe_importance(
-      out, model::permutation_importance(*model::blend_of(predictor),
-                                         model::EveryWindow(predictor, series, period).first_leads()));
+  describe_importance(out,
+                      model::permutation_importance(
+                          blend, model::EveryWindow(model::Predictor(model), series, period).first_leads()));
   const Period attended = options.issue ? Period{*options.issue, *options.issue + model.config.step} : period;
   const std::vector<float> map = model::attention_map(model, series, attended);
   if (!map.empty()) {
@@ -154,14 +167,21 @@ void describe_behaviour(Explanation& out, const ExplainOptions& options, const m
 }  // namespace
 
 void explain(const ExplainOptions& options) {
-  const model::Model model = model::load_model(options.model);
-  const model::Predictor predictor(model);
+  const model::Model given = model::load_model(options.model);
+  // A model with no learners of its own is its pretrained network.
+  const model::Model& model =
+      given.pretrained != nullptr && !given.has_learners() ? *given.pretrained : given;
+  const auto blend = model.config.reference ? std::nullopt : std::optional(model::load_blend(model));
   Explanation out;
+  if (&model != &given && !given.is_global()) {
+    out.text = fmt::format(
+        "It has no learners of its own, and gives the first {} leads of the built-in model, global:\n",
+        given.config.leads);
+  }
   describe_inputs(out, model);
-  describe_layers(out, model, predictor);
-  const bool has_data = !options.data.files.empty() || !options.data.site_list.empty() || options.issue;
-  if (has_data && model::blend_of(predictor) != nullptr) {
-    describe_behaviour(out, options, model, predictor);
+  describe_layers(out, model, blend ? &*blend : nullptr);
+  if (blend && (!options.data.files.empty() || !options.data.site_list.empty() || options.issue)) {
+    describe_behaviour(out, options, given, model, *blend);
   }
   write_output("-", options.json ? json_text(out.json) : out.text);
 }

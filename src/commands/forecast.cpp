@@ -21,11 +21,12 @@ namespace {
 constexpr std::size_t kMostSitesInBatch = 64;
 /// Makes a live forecast's summary say what most of its wanted rows rest on, and why if that is not all that
 /// the model learned from.
-void name_main_basis(model::ForecastSummary& summary, const ChosenForecasts& chosen, bool has_weather) {
+void name_main_basis(model::ForecastSummary& summary, const ChosenForecasts& chosen, bool has_weather,
+                     bool never_had_runs) {
   summary.by_basis = model::count_bases(chosen.block, chosen.schedule, chosen.period);
   const auto most = std::ranges::max_element(summary.by_basis);
   const Basis basis = *most > 0 ? static_cast<Basis>(most - summary.by_basis.begin()) : chosen.set().basis(0);
-  if (summary.problem.empty() && (basis == Basis::kHistory || basis == Basis::kNeither)) {
+  if (summary.problem.empty() && !never_had_runs && (basis == Basis::kHistory || basis == Basis::kNeither)) {
     summary.problem =
         has_weather ? "no weather run that had arrived by the issue time covers most of the forecast; check "
                       "the runs with `heliocast inspect`"
@@ -80,6 +81,7 @@ class ForecastJob {
       set_thread_budget(1);  // So few windows take less time than starting the kernels' threads would.
       std::vector<model::LiveForecast> forecasts = predictor_.latest(std::move(excerpts));
       std::vector<std::function<void()>> writes;
+      writes.reserve(forecasts.size());
       for (std::size_t index = 0; index < forecasts.size(); ++index) {
         writes.push_back(take_live(owners[index], forecasts[index], output));
       }
@@ -104,11 +106,23 @@ class ForecastJob {
 
   std::function<void()> take_live(std::size_t site, model::LiveForecast& forecast, ForecastWriter& output) {
     const std::string source = forecast.summary.source;
+    if (ForecastSet& set = forecast.block.forecasts[0];
+        source == "model" && set.bases.empty() && !sites_[site].weather.empty()) {
+      set.bases.assign(set.values.size(),
+                       Basis::kHistory);  // `global` was given files that hold no run for now.
+    }
     const ChosenForecasts chosen = choose(site, forecast.block, source);
     if (sites_[site].files.empty() && source == "model") {
       forecast.summary.problem.clear();  // A forecast from the runs alone was asked for.
     }
-    name_main_basis(forecast.summary, chosen, !sites_[site].weather.empty());
+    const model::SiteProfile* known = predictor_.sites().find(forecast.block.site);
+    const bool never_had_runs =
+        known != nullptr && known->weather_settings.empty() && sites_[site].weather.empty();
+    if (never_had_runs) {
+      std::erase_if(forecast.summary.missing_inputs,
+                    [](const model::MissingInput& input) { return input.is_of_runs; });
+    }
+    name_main_basis(forecast.summary, chosen, !sites_[site].weather.empty(), never_had_runs);
     SiteStatus& status = statuses_[site];
     status.take(forecast.summary);
     if (const Schedule& schedule = chosen.schedule;
@@ -143,7 +157,7 @@ class ForecastJob {
   void warn_of_training_rows(const TimeSeries& series, const model::ForecastSummary& summary) const {
     const Period forecast{std::max(summary.first_issue, options_.data.period.from),
                           std::min(summary.last_issue + series.grid.step, options_.data.period.until)};
-    for (const Period trained : predictor_.sites().trained_periods(series)) {
+    for (const Period trained : predictor_.trained_periods(series)) {
       if (trained.from < forecast.until && forecast.from < trained.until) {
         spdlog::warn(
             "{}: the model was trained on some of these intervals, so their forecasts look better than it is",
@@ -193,7 +207,8 @@ class ForecastJob {
       }
       statuses_[site].add_problem(error.what());  // The readings can still serve.
     }
-    statuses_[site].take(reading, predictor_.sites().find(reading.series.site) != nullptr);
+    statuses_[site].take(reading,
+                         model_.is_global() || predictor_.sites().find(reading.series.site) != nullptr);
     return std::move(reading.series);
   }
 
@@ -269,7 +284,7 @@ std::unique_ptr<ForecastWriter> open_writer(const ForecastOptions& options,
 std::vector<io::SiteFiles> sites_for(const model::Model& model, const ForecastOptions& options) {
   std::vector<io::SiteFiles> sites = model::sources_for(model, options.data, true);
   check_outputs(options, sites);
-  if (model.layout.weather.empty() &&
+  if (!model.reads_weather() &&
       !std::ranges::all_of(sites, [](const io::SiteFiles& site) { return site.weather.empty(); })) {
     spdlog::warn(
         "the model was trained without weather runs, so it does not read them; train it with --weather");

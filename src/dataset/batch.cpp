@@ -131,6 +131,7 @@ std::vector<IssueLead> examples(const WindowSet& windows, std::span<const std::s
                                 std::size_t most_leads, std::mt19937_64& random) {
   const double share = static_cast<double>(most_leads) / static_cast<double>(windows.leads);
   std::vector<IssueLead> pairs;
+  pairs.reserve(issues.size() * std::min(most_leads, windows.leads));
   for (const std::size_t issue : issues) {
     for (IssueLead pair{static_cast<std::uint32_t>(issue), 1}; pair.lead <= windows.leads; ++pair.lead) {
       if (windows.serves(pair, role) && (pair.lead == 1 || share >= 1 || uniform(random) < share)) {

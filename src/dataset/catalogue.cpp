@@ -8,6 +8,7 @@
 #include <fmt/ranges.h>
 
 #include "dataset/definitions.h"
+#include "dataset/record.h"
 #include "heliocast/core/error.h"
 
 namespace heliocast::dataset {
@@ -24,7 +25,13 @@ enum Trait : unsigned {
   kLevel = 16,     ///< A clear-sky index of the target, like Interval::base but over another span.
   kSeasonal = 32,  ///< It can be learned only from rows that cover the year.
   kUnscaled = 64,  ///< It is nearly always 0, so its spread in the training rows is no measure of its size.
+  kRecord = 128,   ///< It reads up to kRecordSpan back.
+  /// Used with kKnown: for a target interval, it has its value at that time on the last day that is known.
+  kSameHour = 256,
+  kPlace = 512,  ///< It can be learned only from several sites.
 };
+
+constexpr unsigned kOfHour = kKnown | kPhysics | kRecord | kSameHour;
 
 struct Feature {
   std::string_view name;
@@ -60,6 +67,8 @@ constexpr auto kCatalogue = std::to_array<Feature>({
   {"clearness_index", "indices", kPhysics | kLog, "ghi", clearness_index},
   {"clear_sky_index", "indices", kPhysics, "ghi", clear_sky_index},
   {"index_deficit", "indices", kPhysics, "ghi", [](F f) { return deficit(f.ghi, f.feature_sky, kIndexOffset); }},
+  {"index_change", "indices", kPhysics, "ghi", [](F f) { return root_of_change(deficit(f.ghi, f.feature_sky, kIndexOffset)); }},
+  {"dni_change", "components", kPhysics, "dni", [](F f) { return root_of_change(deficit(f.input(q::kDni), f.clear_sky.dni, 100)); }},
   {"volatility", "indices", kPhysics, "ghi", volatility},
   {"solar_zenith", "sun", kKnown | kPhysics, "", [](F f) { return f.sun.zenith; }},
   {"cos_zenith", "sun", kKnown | kPhysics, "", [](F f) { return f.sun.cos_zenith; }},
@@ -69,10 +78,27 @@ constexpr auto kCatalogue = std::to_array<Feature>({
   {"day_cos", "time", kKnown, "", [](F f) { return map(day_angle(f), cosf); }},
   {"year_sin", "time", kKnown | kSeasonal, "", [](F f) { return map(year_angle(f), sinf); }},
   {"year_cos", "time", kKnown | kSeasonal, "", [](F f) { return map(year_angle(f), cosf); }},
+  {"latitude", "place", kKnown | kPhysics | kPlace, "", [](F f) { return by_row(f, [&](std::size_t) { return f.series.site.latitude; }); }},
+  {"longitude", "place", kKnown | kPlace, "", [](F f) { return by_row(f, [&](std::size_t) { return f.series.site.longitude; }); }},
   {"recent_level", "levels", kLevel, "ghi", recent_level},
   {"day_level", "levels", kLevel, "ghi", day_level},
   {"day_variability", "levels", kObserved, "ghi", day_variability},
   {"earlier_day_level", "levels", kKnown | kFromEarlierDay | kLevel, "ghi", earlier_day_level},
+  {"same_hour_day", "record", kOfHour | kLevel, "ghi", [](F f) { return same_hour_level(f, 1); }},
+  {"same_hour_week", "record", kOfHour | kLevel, "ghi", [](F f) { return same_hour_level(f, 7); }},
+  {"same_hour_month", "record", kOfHour | kLevel, "ghi", [](F f) { return same_hour_level(f, 30); }},
+  {"same_hour_week_high", "record", kOfHour | kLevel, "ghi", [](F f) { return same_hour_high(f, 7); }},
+  {"same_hour_month_high", "record", kOfHour | kLevel, "ghi", [](F f) { return same_hour_high(f, 30); }},
+  {"same_hour_spread", "record", kOfHour, "ghi", [](F f) { return same_hour_spread(f, 30); }},
+  {"same_hour_change", "record", kOfHour, "ghi", [](F f) { return same_hour_change(f, 14); }},
+  {"same_hour_variability", "record", kOfHour, "ghi", [](F f) { return same_hour_variability(f, 30); }},
+  {"three_day_level", "record", kPhysics | kRecord | kLevel, "ghi", [](F f) { return record_level(f, 3); }},
+  {"week_level", "record", kPhysics | kRecord | kLevel, "ghi", [](F f) { return record_level(f, 7); }},
+  {"month_level", "record", kPhysics | kRecord | kLevel, "ghi", [](F f) { return record_level(f, 30); }},
+  {"week_variability", "record", kPhysics | kRecord, "ghi", [](F f) { return record_variability(f, 7, 1); }},
+  {"month_variability", "record", kPhysics | kRecord, "ghi", [](F f) { return record_variability(f, 30, 1); }},
+  {"day_to_day_variability", "record", kPhysics | kRecord, "ghi", [](F f) { return record_variability(f, 30, f.rows_a_day()); }},
+  {"record_length", "record", kPhysics | kRecord, "ghi", [](F f) { return record_length(f, 30); }},
   {"gap", "gaps", kUnscaled, "ghi", [](F f) { return map(f.observed, [](float x) { return std::isnan(x) ? 2.0F : 0.0F; }); }},
   {"gap_share", "gaps", kUnscaled, "ghi", gap_share},
   {"reading_age", "gaps", kUnscaled, "ghi", reading_age},
@@ -140,6 +166,9 @@ std::vector<float> compute(std::string_view name, const Frame& frame) {
 }
 
 std::unique_ptr<Source> make_source(std::string_view name, const Frame& frame) {
+  if (has_trait(name, kSameHour)) {
+    return std::make_unique<SameHourSource>(compute(name, frame), frame.rows_a_day());
+  }
   const bool known = has_trait(name, kKnown) || std::ranges::count(frame.options.known_columns, name) > 0;
   const std::size_t in_advance = has_trait(name, kFromEarlierDay) ? earlier_day_lag(frame)
                                  : known                          ? RowSource::kAlwaysKnown
@@ -196,6 +225,10 @@ std::vector<std::string> feature_names() {
 bool is_level(std::string_view name) { return has_trait(name, kLevel); }
 
 bool is_seasonal(std::string_view name) { return has_trait(name, kSeasonal); }
+
+bool is_of_record(std::string_view name) { return has_trait(name, kRecord); }
+
+bool is_of_place(std::string_view name) { return has_trait(name, kPlace); }
 
 bool is_unscaled(std::string_view name) { return has_trait(name, kUnscaled); }
 

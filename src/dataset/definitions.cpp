@@ -23,11 +23,6 @@ Values measured_or(const Frame& frame, std::string_view name, const Values& othe
   });
 }
 
-/// What the target is divided by to give its level.
-Values level_scale(const Frame& frame) {
-  return frame.options.sun_target() ? frame.target->scale(frame) : Values(frame.size(), 1000);
-}
-
 Values level(const Frame& frame) { return soft_index(frame.observed, level_scale(frame)); }
 
 /// Σ above / Σ below over the `span` rows up to each row, passing over NaN. Going back, it stops once `below`
@@ -50,8 +45,7 @@ Values trailing_ratio(const Values& above, const Values& below, std::size_t span
   return ratios;
 }
 
-/// Like trailing_ratio(), but always over the whole span. The loop over the rows is the inner one, so that
-/// the compiler vectorises it.
+/// Like trailing_ratio(), but always over the whole span, which is faster.
 Values span_ratio(Values above, Values below, std::size_t span) {
   const std::size_t size = above.size();
   for (std::size_t row = 0; row < size; ++row) {
@@ -59,21 +53,18 @@ Values span_ratio(Values above, Values below, std::size_t span) {
       above[row] = below[row] = 0;
     }
   }
-  const auto trailing_sums = [&](const Values& values) {
-    Values sums(size);
-    for (std::size_t back = 0; back < std::min(span, size); ++back) {
-      std::transform(sums.data() + back, sums.data() + size, values.data(), sums.data() + back, std::plus());
-    }
-    return sums;
-  };
-  Values ratios = trailing_sums(above);
-  std::ranges::transform(ratios, trailing_sums(below), ratios.begin(), [](float top, float bottom) {
-    return bottom > 0 ? std::min(top / bottom, 2.0F) : kMissing;
-  });
+  Values ratios = trailing(above, span, 1, std::plus());
+  std::ranges::transform(
+      ratios, trailing(below, span, 1, std::plus()), ratios.begin(),
+      [](float top, float bottom) { return bottom > 0 ? std::min(top / bottom, 2.0F) : kMissing; });
   return ratios;
 }
 
 }  // namespace
+
+Values level_scale(const Frame& frame) {
+  return frame.options.sun_target() ? frame.target->scale(frame) : Values(frame.size(), 1000);
+}
 
 Values irradiance(const Frame& frame, Values values) {
   for (std::size_t row = 0; frame.options.night_mask && frame.options.physics && row < values.size(); ++row) {
@@ -152,6 +143,15 @@ Values deficit(const Values& values, const Values& sky, float offset) {
     return std::max((clear - value) / (clear + offset), -1.5F);
   });
   return lost;
+}
+
+Values root_of_change(const Values& values) {
+  Values roots(values.size());
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    const float change = values[row] - values[row == 0 || std::isnan(values[row - 1]) ? row : row - 1];
+    roots[row] = std::copysign(std::sqrt(std::abs(change)), change);
+  }
+  return roots;
 }
 
 Values day_angle(const Frame& frame) {

@@ -2,6 +2,7 @@
 
 // The features whose definitions are too long for the table in catalogue.cpp, which refers to them.
 
+#include <algorithm>
 #include <vector>
 
 #include "heliocast/dataset/frame.h"
@@ -18,6 +19,22 @@ Values by_row(const Frame& frame, const Formula& formula) {
   }
   return values;
 }
+
+/// For each row, `count` values that lie `stride` rows apart and end at that row, joined by `join`. The order
+/// is the same for every row, so the bits do not depend on where the series starts. The loop over the rows is
+/// the inner one, so that the compiler vectorises it.
+template <typename Join>
+Values trailing(const Values& values, std::size_t count, std::size_t stride, const Join& join) {
+  Values joined = values;
+  for (std::size_t back = stride; back < std::min(count * stride, values.size()); back += stride) {
+    std::transform(joined.data() + back, joined.data() + joined.size(), values.data(), joined.data() + back,
+                   join);
+  }
+  return joined;
+}
+
+/// What the target is divided by to give its level.
+Values level_scale(const Frame& frame);
 
 /// A measured irradiance, zeroed under the paper's night mask if that is on.
 Values irradiance(const Frame& frame, Values values);
@@ -37,6 +54,10 @@ Values soft_index(const Values& values, const Values& sky);
 /// (sky − values) / (sky + offset), at least −1.5. Unlike an index, it is the same at night as under a clear
 /// sky.
 Values deficit(const Values& values, const Values& sky, float offset);
+
+/// The signed square root of each value's change from the row before, or 0 after a gap. It magnifies the
+/// small changes that tell a clear sky from a nearly clear one, which a network could hardly resolve.
+Values root_of_change(const Values& values);
 
 /// The local mean solar time and the day of the year at mid-interval, as angles in radians.
 Values day_angle(const Frame& frame);

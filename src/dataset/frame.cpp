@@ -36,8 +36,11 @@ float carried_forward(const Frame& frame, std::string_view name, float value, st
 
 }  // namespace
 
-Frame::Frame(TimeSeries from, const physics::Turbidity& turbidity, FeatureOptions with)
-    : series(std::move(from)), options(std::move(with)), target(&find_target(series.target)) {
+Frame::Frame(TimeSeries from, const physics::Turbidity& haze, FeatureOptions with)
+    : series(std::move(from)),
+      options(std::move(with)),
+      turbidity(haze),
+      target(&find_target(series.target)) {
   std::tie(sun, clear_sky) = physics::sun_and_sky(series.site, series.grid, turbidity);
   prefer_supplied(clear_sky.ghi, *this, quantity::kClearSkyGhi);
   prefer_supplied(clear_sky.dni, *this, quantity::kClearSkyDni);

@@ -143,16 +143,28 @@ void fit_target_range(InputLayout& layout, std::span<const TrainingFrame> sites)
 
 }  // namespace
 
+bool InputLayout::reads_record() const {
+  return std::ranges::any_of(std::array{&history, &ahead, &context}, [](const std::vector<Input>* inputs) {
+    return std::ranges::any_of(*inputs, is_of_record, &Input::name);
+  });
+}
+
+std::vector<std::string> InputLayout::weather_names() const {
+  std::vector<std::string> names(weather.size());
+  std::ranges::transform(weather, names.begin(), &WeatherInputs::name);
+  return names;
+}
+
 std::string missing_input_message(const TimeSeries& series, const std::string& name) {
   return fmt::format("{}: the feature '{}' needs values of {}{}{}, which the data lacks", series.site.name,
                      name, columns_behind(name), other_columns_behind(name).empty() ? "" : ", or ",
                      other_columns_behind(name));
 }
 
-std::vector<std::size_t> usable_issues(const Frame& frame, const InputLayout& layout) {
+std::vector<std::size_t> usable_issues(const Frame& frame, std::span<const std::string> names) {
   std::vector<std::size_t> issues = frame.usable_issues();
-  for (const WeatherInputs& inputs : layout.weather) {
-    if (const WeatherRuns* runs = frame.series.find_weather(inputs.name)) {
+  for (const std::string& name : names) {
+    if (const WeatherRuns* runs = frame.series.find_weather(name)) {
       const std::vector<bool> covered = issues_with_run(*runs, frame.series.grid, frame.options.leads);
       for (std::size_t row = frame.options.window - 1; row < covered.size(); ++row) {
         issues.insert(issues.end(), covered[row] ? 1 : 0, row);
@@ -183,7 +195,7 @@ InputLayout fit_layout(std::span<const TrainingFrame> sites, std::span<const std
   }
   const bool seasons = covers_the_year(sites);
   for (const std::string& name : selection.ahead) {
-    if (seasons || !is_seasonal(name)) {
+    if ((seasons || !is_seasonal(name)) && (sites.size() > 1 || !is_of_place(name))) {
       layout.ahead.push_back(needed(name, "ahead"));
     }
   }

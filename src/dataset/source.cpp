@@ -17,4 +17,14 @@ void RowSource::read(std::size_t issue, std::size_t first_row, std::span<float> 
   }
 }
 
+void SameHourSource::read(std::size_t issue, std::size_t first_row, std::span<float> out) const {
+  std::size_t back = 0;
+  for (std::size_t row = first_row; row < first_row + out.size(); ++row) {
+    while (row > issue + back) {
+      back += rows_a_day_;
+    }
+    out[row - first_row] = row >= back ? values_[row - back] : kMissing;
+  }
+}
+
 }  // namespace heliocast::dataset

@@ -98,6 +98,7 @@ void append_intervals(WindowSet& windows, const Frame& frame, std::span<const Ro
   const Column& readings = frame.series.observed();
   for (std::size_t row = 0; row < frame.size(); ++row) {
     Interval& interval = windows.intervals.emplace_back(interval_at(frame, windows.layout, row));
+    interval.original_row = windows.intervals.size() - 1;
     interval.truth = readings.truth(row);
     interval.base = std::isnan(base[row]) ? kTypicalIndex : base[row];
     interval.is_current = current[row];
@@ -153,6 +154,13 @@ std::size_t WindowSet::append(const Frame& frame, std::span<const std::size_t> w
   return first;
 }
 
+void WindowSet::reserve(std::size_t rows) {
+  intervals.reserve(rows);
+  for (Matrix* matrix : {&history, &context, &present}) {
+    matrix->values.reserve(rows * matrix->columns);
+  }
+}
+
 const WindowSet::SiteSources& WindowSet::site_of(std::size_t row) const {
   return *std::prev(std::ranges::upper_bound(sites_, row, {}, &SiteSources::first_row));
 }
@@ -203,10 +211,7 @@ Basis WindowSet::basis(IssueLead pair) const {
   const bool has_run = std::ranges::any_of(site.weather, [&](const auto& source) {
     return source->covers(pair.issue - site.first_row, pair.lead);
   });
-  if (intervals[pair.issue].is_current) {
-    return has_run ? Basis::kBoth : Basis::kHistory;
-  }
-  return has_run ? Basis::kWeather : Basis::kNeither;
+  return basis_of(intervals[pair.issue].is_current, has_run);
 }
 
 void WindowSet::read_ahead(IssueLead first, std::size_t column, std::span<float> out) const {

@@ -14,9 +14,10 @@ namespace heliocast::model {
 namespace {
 
 void warn_of_unused_keys(const Config& config, const Json& given) {
-  for (const auto& [group, used] : {std::pair{"network", config.networks > 0},
-                                    {"trees", config.with_trees},
-                                    {"networks", config.networks > 0 && config.with_trees}}) {
+  for (const auto& [group, used] :
+       {std::pair{"network", config.networks > 0},
+        {"trees", config.with_trees},
+        {"networks", config.networks > 1 || (config.networks > 0 && config.with_trees)}}) {
     if (given.contains(group) && !used) {
       spdlog::warn("the options set '{}', which this kind of model does not use", group);
     }
@@ -56,10 +57,14 @@ std::vector<io::SiteFiles> sources_for(const Model& model, const io::DataOptions
     throw InputError("--step {}: the model's step is {}; leave the option out",
                      format_duration(*options.step), format_duration(model.config.step));
   }
-  std::vector<io::SiteFiles> sites = io::sources(options, weather_suffices && !model.layout.weather.empty());
+  std::vector<io::SiteFiles> sites = io::sources(options, weather_suffices && model.reads_weather());
   const SiteDirectory directory(model.sites);
   for (io::SiteFiles& source : sites) {
     const std::string wanted = source.site_name();
+    if (model.sites.empty()) {
+      source.name = wanted.empty() ? io::plain_name(source.weather[0].files[0]) : source.name;
+      continue;
+    }
     const SiteProfile* profile = nullptr;
     if (const io::ReadSettings& stated = source.stated; stated.latitude && stated.longitude) {
       // Another place's elevation and clock say nothing of this one's, but its files may well be of the same

@@ -126,12 +126,12 @@ void read_timing(Config& config, const Json& json) {
 }
 
 void read_learners(Config& config, const Json& json) {
-  std::vector<std::string_view> kinds{"blend", "network", "trees", "linear"};
+  std::vector<std::string_view> kinds{"blend", "network", "ensemble", "trees", "linear"};
   kinds.insert(kinds.end(), kReferenceNames.begin(), kReferenceNames.end());
   const auto index = Key(json, "model").choice<std::size_t>(kinds);
   const std::string_view kind = kinds[index];
   const int networks = Key(json, "networks").number(1, 32);
-  config.networks = kind == "blend" ? networks : static_cast<int>(kind == "network");
+  config.networks = kind == "blend" || kind == "ensemble" ? networks : static_cast<int>(kind == "network");
   config.with_trees = kind == "blend" || kind == "trees";
   config.with_linear = kind == "linear";
   if (const std::size_t learners = kinds.size() - kReferenceNames.size(); index >= learners) {
@@ -159,13 +159,14 @@ dataset::FeatureOptions read_features(const Json& json, std::size_t leads) {
       .remove = key("remove").names(),
       .observed_columns = key("observed_columns").names(),
       .mask_gaps = key("mask_gaps").flag(),
-      .weather_runs = key("weather_runs").flag()};
+      .weather_runs = key("weather_runs").flag(),
+      .fit_sites = key("fit_sites").flag()};
   key("max_gap").require(options.max_gap <= 12 * kHour, "at most 12h");
   dataset::select_features(options);  // Checks the names.
   return options;
 }
 
-NetworkOptions read_network(const Json& json) {
+NetworkOptions read_network(const Json& json, std::size_t window) {
   const auto key = [&](const std::string& name) { return Key(json, "network." + name); };
   const NetworkOptions options{
       .architecture = key("architecture").choice<Architecture>({"bilstm", "transformer"}),
@@ -181,7 +182,9 @@ NetworkOptions read_network(const Json& json) {
       .residual = key("residual").flag(),
       .blocks = key("blocks").number(1, 12),
       .float32 = key("precision").choice<bool>({"auto", "fp32"}),
-      .run_units = key("run_units").number(0, kMaxWidth)};
+      .run_units = key("run_units").number(0, kMaxWidth),
+      .recent_rows =
+          std::min(key("recent_rows").number<std::int64_t>(0, 24), static_cast<std::int64_t>(window))};
   const bool transformer = options.architecture == Architecture::kTransformer;
   const std::int64_t width = transformer ? options.units : 2 * options.units;
   key("heads").require(width % options.heads == 0 || !(transformer || options.attention),
@@ -198,7 +201,24 @@ TrainingOptions read_training(const Json& json) {
           .schedule = key("schedule").choice<RateSchedule>({"constant", "one_cycle"}),
           .l2 = key("l2").number(0.0, 1.0),
           .weight_decay = key("weight_decay").number(0.0, 100.0),
-          .first_lead_weight = static_cast<float>(key("first_lead_weight").number(0.01, 1e4))};
+          .first_lead_weight = static_cast<float>(key("first_lead_weight").number(0.01, 1e4)),
+          .epochs_a_pass = key("epochs_a_pass").number(1, 1000),
+          .quantile_weight = static_cast<float>(key("quantile_weight").number(1e-4, 100.0))};
+}
+
+Prior read_prior(const Config& config, const Json& json) {
+  const Key key(json, "prior");
+  const bool global_fits = config.step == kHour && config.leads <= kGlobalLeads;
+  if (const int choice = key.choice<int>({"none", "cliper", "global", "auto"}); choice < 3) {
+    key.require(static_cast<Prior>(choice) != Prior::kGlobal || global_fits,
+                fmt::format("auto, cliper or none, unless the step is 1h and the leads are at most {}",
+                            kGlobalLeads));
+    return config.reference ? Prior::kNone : static_cast<Prior>(choice);
+  }
+  if (config.reference || !config.features.physics) {
+    return Prior::kNone;
+  }
+  return global_fits && config.networks > 0 && config.with_trees ? Prior::kGlobal : Prior::kCliper;
 }
 
 void read_all(Config& config, const Json& json) {
@@ -207,13 +227,16 @@ void read_all(Config& config, const Json& json) {
   config.seed = Key(json, "seed").number<std::uint64_t>(0, std::uint64_t{1} << 53);
   config.levels = Key(json, "quantiles").levels();
   config.features = read_features(json, config.leads);
+  config.prior = read_prior(config, json);
+  config.adapt_bands = Key(json, "adapt_bands").flag() && config.levels.size() > 1 && !config.reference;
   config.split = {Key(json, "split.validation").number(0.01, 0.5), Key(json, "split.test").number(0.0, 0.9),
                   Key(json, "split.blocks").flag()};
   Key(json, "split.test")
       .require(config.split.validation + config.split.test < 0.99, "small enough to leave rows to train on");
-  config.network = read_network(json);
+  config.network = read_network(json, config.features.window);
   config.training = read_training(json);
   config.sensor_dropout = Key(json, "training.sensor_dropout").number(0.0, 1.0);
+  config.disguise_sites = Key(json, "training.disguise_sites").flag();
   config.trees = {Key(json, "trees.rounds").number(1, 10000), Key(json, "trees.leaves").number(2, 64),
                   Key(json, "trees.min_examples").number(1, 100000),
                   Key(json, "trees.learning_rate").number(1e-4, 1.0)};

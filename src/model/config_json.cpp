@@ -55,8 +55,9 @@ bool has_first_keys(const Json& config, const Json& defaults, const Json& added)
 }  // namespace
 
 Json added_keys() {
-  return parse_json(R"({"features": {"observed_columns": [], "mask_gaps": false, "weather_runs": true},
-                        "network": {"run_units": 16}})",
+  return parse_json(R"({"prior": "none", "adapt_bands": false,
+      "features": {"observed_columns": [], "mask_gaps": false, "weather_runs": true, "fit_sites": true},
+      "network": {"run_units": 16, "recent_rows": 0}, "training": {"epochs_a_pass": 1, "quantile_weight": 0.02, "disguise_sites": false}})",
                     "added keys");
 }
 
@@ -75,19 +76,6 @@ Json without_unused_keys(Json config, const Json& added) {
     }
   }
   return config;
-}
-
-std::vector<std::string> added_keys_missing_from(const Json& config) {
-  const Json added = added_keys();
-  std::vector<std::string> assignments;
-  for (const auto& [group, keys] : added.items()) {
-    for (const auto& [key, value] : keys.items()) {
-      if (!config.contains(group) || !config[group].contains(key)) {
-        assignments.push_back(fmt::format("{}.{}={}", group, key, value.dump()));
-      }
-    }
-  }
-  return assignments;
 }
 
 Json default_config() { return parse_json(built_in().at("default.json"), "default"); }

@@ -12,7 +12,8 @@ EveryWindow::EveryWindow(const Predictor& predictor, const TimeSeries& series, P
                          Schedule schedule, bool with_parts)
     : predictor_(predictor),
       series_(series),
-      calibration_(predictor.sites().profile(series.site).calibration),
+      profile_(predictor.profile(series.site)),
+      weather_names_(predictor.model().weather_names_at(series)),
       period_(period),
       schedule_(schedule),
       with_parts_(with_parts),
@@ -20,8 +21,8 @@ EveryWindow::EveryWindow(const Predictor& predictor, const TimeSeries& series, P
   const Grid& grid = series.grid;
   const std::ptrdiff_t last = dataset::last_reading(series, grid.size);
   issues_ = last < 0 ? Period{Time::max(), Time::min()} : Period{grid.time(1), grid.time(last + 2)};
-  for (const dataset::WeatherInputs& inputs : predictor.model().layout.weather) {
-    if (const WeatherRuns* runs = series.find_weather(inputs.name)) {
+  for (const std::string& name : weather_names_) {
+    if (const WeatherRuns* runs = series.find_weather(name)) {
       const Period reach = runs->reach();
       issues_ = {std::min(issues_.from, grid.floor(reach.from)),
                  std::max(issues_.until, grid.floor(std::min(reach.until, now() + grid.step)))};
@@ -42,17 +43,16 @@ void EveryWindow::limit_issues(Period times) {
 
 dataset::Frame EveryWindow::frame_for(Period issues) const {
   const Grid& grid = series_.grid;
-  std::ptrdiff_t first =
-      grid.row_at(issues.from) - static_cast<std::ptrdiff_t>(predictor_.history_rows()) - 1;
+  std::ptrdiff_t first = predictor_.first_row_for(series_, grid.row_at(issues.from)) - 1;
   // Without runs, nothing is known before the series, and a window must lie within it.
-  first = predictor_.model().layout.weather.empty() ? std::max<std::ptrdiff_t>(first, 0) : first;
+  first = weather_names_.empty() ? std::max<std::ptrdiff_t>(first, 0) : first;
   return {series_.slice(first, std::max<std::ptrdiff_t>(grid.row_at(issues.until) - 1 - first, 0) +
                                    predictor_.future_rows()),
-          calibration_.turbidity, predictor_.model().config.features};
+          profile_.calibration.turbidity, predictor_.model().config.features};
 }
 
 std::vector<std::size_t> EveryWindow::usable(const dataset::Frame& frame, Period issues) const {
-  std::vector<std::size_t> rows = dataset::usable_issues(frame, predictor_.model().layout);
+  std::vector<std::size_t> rows = dataset::usable_issues(frame, weather_names_);
   const Grid& grid = frame.series.grid;
   std::erase_if(rows, [&](std::size_t row) {
     const Time time = grid.time(row + 1);
@@ -64,7 +64,8 @@ std::vector<std::size_t> EveryWindow::usable(const dataset::Frame& frame, Period
 
 ForecastBlock EveryWindow::block(Period issues) {
   const dataset::Frame frame = frame_for(issues);
-  const ForecastRequest request{&frame, &calibration_.climate, usable(frame, issues)};
+  const ForecastRequest request{&frame, &profile_.calibration.climate, usable(frame, issues),
+                                profile_.trained};
   ForecastAnswer answer = std::move(predictor_.forecaster().forecast({&request, 1}, with_parts_)[0]);
   std::vector<MissingInput> missing_inputs = std::move(answer.missing_inputs);
   ForecastBlock made = block_of(frame, std::move(answer));

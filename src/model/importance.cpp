@@ -9,6 +9,7 @@
 
 #include "heliocast/core/parallel.h"
 #include "heliocast/model/every_window.h"
+#include "heliocast/model/members.h"
 
 namespace heliocast::model {
 namespace {
@@ -145,23 +146,21 @@ Importance permutation_importance(const Blend& blend, const WindowSet& windows) 
   return importance;
 }
 
-const Blend* blend_of(const Predictor& predictor) {
-  return dynamic_cast<const Blend*>(&predictor.forecaster());
-}
-
-const Network* first_network(const Predictor& predictor) {
-  const Blend* blend = blend_of(predictor);
-  return blend == nullptr ? nullptr : dynamic_cast<const Network*>(blend->parts()[0].members[0].get());
+const Network* first_network(const Blend& blend) {
+  return dynamic_cast<const Network*>(blend.parts()[0].members[0].get());
 }
 
 std::vector<float> attention_map(const Model& model, const TimeSeries& series, Period period) {
-  const Predictor predictor(model);
-  const Network* network = first_network(predictor);
+  if (!model.has_learners()) {
+    return {};
+  }
+  const Blend blend = load_blend(model);
+  const Network* network = first_network(blend);
   if (network == nullptr ||
       (!model.config.network.attention && model.config.network.architecture != Architecture::kTransformer)) {
     return {};
   }
-  const WindowSet windows = EveryWindow(predictor, series, period).first_leads();
+  const WindowSet windows = EveryWindow(Predictor(model), series, period).first_leads();
   const std::vector<dataset::IssueLead> pairs = dataset::first_leads(windows.issues);
   std::vector<double> sums(pairs.empty() ? 0 : windows.window * windows.window);
   for (const auto part : dataset::batches_of(pairs, network->batch_windows(1))) {

@@ -18,6 +18,7 @@ namespace {
 using dataset::Input;
 
 constexpr const char* kNoonsArray = "sites/noons";
+constexpr const char* kPretrained = "pretrained";
 
 void require(bool holds, std::string_view what) {
   if (!holds) {
@@ -95,7 +96,7 @@ Json settings_json(const io::ReadSettings& settings) {
           {"units", settings.units}};
 }
 
-Json site_json(const SiteProfile& profile) {
+Json site_json(const SiteProfile& profile, const Config& config) {
   Json weather = Json::object();
   for (const auto& [name, settings] : profile.weather_settings) {
     weather[name] = settings_json(settings.table);
@@ -114,11 +115,13 @@ Json site_json(const SiteProfile& profile) {
             {"trained", trained},
             {"first_noon", profile.noons.first.time_since_epoch().count()},
             {"noons", profile.noons.values.size()},
-            {"darkest_day", profile.darkest_day},
-            {"turbidity", profile.calibration.turbidity.monthly},
-            {"mean_index", profile.calibration.climate.mean_index},
-            {"correlations", profile.calibration.climate.correlations},
-            {"hourly_quantiles", profile.calibration.climate.hourly_quantiles}};
+            {"darkest_day", profile.darkest_day}};
+  if (const auto& [turbidity, climate] = profile.calibration; config.features.fit_sites) {
+    json.update({{"turbidity", turbidity.monthly},
+                 {"mean_index", climate.mean_index},
+                 {"correlations", climate.correlations},
+                 {"hourly_quantiles", climate.hourly_quantiles}});
+  }
   json.update(settings_json(profile.settings));
   return json;
 }
@@ -153,7 +156,10 @@ SiteProfile read_site(const Json& json, const Config& config, std::span<const fl
   SiteProfile profile{
       site,
       read_settings(json),
-      {{json.at("turbidity")}, {json.at("mean_index"), json.at("correlations"), json.at("hourly_quantiles")}},
+      config.features.fit_sites
+          ? SiteCalibration{{json.at("turbidity")},
+                            {json.at("mean_index"), json.at("correlations"), json.at("hourly_quantiles")}}
+          : usual_calibration(config),
       {},
       json.at("darkest_day")};
   profile.settings.fill_from({site.latitude, site.longitude, site.elevation});
@@ -199,9 +205,20 @@ Model read_model(ArrayFile file) {
   }
   model.arrays.erase(kNoonsArray);
   require(!model.sites.empty(), "the number of sites is");
-  if (!model.config.reference) {
-    load_blend(model);  // It checks the arrays.
+  if (file.metadata.contains("pretrained_config")) {
+    const Model& pretrained = *(model.pretrained = std::make_shared<Model>(
+                                    Model{Config(entry("pretrained_config"), "pretrained_config"),
+                                          read_layout(entry("pretrained_inputs")),
+                                          {},
+                                          take_under(model.arrays, kPretrained)}));
+    std::erase_if(model.arrays, [](const auto& array) { return array.first.starts_with(kPretrained); });
+    const dataset::FeatureOptions& features = pretrained.config.features;
+    require(pretrained.config.step == kHour && model.config.step == kHour &&
+                features.leads >= model.config.leads && pretrained.config.levels.size() > 1 &&
+                features.mask_gaps && features.sun_target() && pretrained.layout.weather.empty(),
+            "the pretrained model's config is");
   }
+  load_forecaster(model);  // It checks the arrays.
   return model;
 }
 
@@ -215,15 +232,21 @@ std::string serialize(const Model& model) {
   Arrays arrays = model.arrays;
   Array& noons = arrays[kNoonsArray];
   for (const SiteProfile& site : model.sites) {
-    sites.push_back(site_json(site));
+    sites.push_back(site_json(site, model.config));
     noons.values.insert(noons.values.end(), site.noons.values.begin(), site.noons.values.end());
   }
   noons.shape = {std::ssize(noons.values)};
-  return encode({{{"written_by", fmt::format("heliocast {}", version())},
+  ArrayFile file{{{"written_by", fmt::format("heliocast {}", version())},
                   {"config", model.config.text},
                   {"inputs", text(layout_json(model.layout))},
                   {"sites", text(sites)}},
-                 std::move(arrays)});
+                 std::move(arrays)};
+  if (model.pretrained != nullptr) {
+    file.metadata["pretrained_config"] = model.pretrained->config.text;
+    file.metadata["pretrained_inputs"] = text(layout_json(model.pretrained->layout));
+    put_under(file.arrays, kPretrained, model.pretrained->arrays);
+  }
+  return encode(file);
 }
 
 Model deserialize(std::string_view bytes, std::string_view source) {
@@ -246,7 +269,8 @@ Model deserialize(std::string_view bytes, std::string_view source) {
 }
 
 Model load_model(const std::filesystem::path& path) {
-  return deserialize(read_bytes(path, kMaxArrayFileBytes), path.string());
+  return names_global(path) ? global_model()
+                            : deserialize(read_bytes(path, kMaxArrayFileBytes), path.string());
 }
 
 }  // namespace heliocast::model

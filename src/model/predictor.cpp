@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "heliocast/core/error.h"
+#include "heliocast/dataset/catalogue.h"
+#include "heliocast/model/forecasters/adaptive_bands.h"
 #include "heliocast/model/members.h"
 #include "heliocast/quality/latest_day.h"
 #include "model/answers.h"
@@ -18,8 +20,8 @@ using dataset::Frame;
 /// The first step boundary at which every run of the model's has arrived.
 std::optional<Time> last_arrival(const Model& model, const TimeSeries& series) {
   std::optional<Time> last;
-  for (const dataset::WeatherInputs& inputs : model.layout.weather) {
-    if (const WeatherRuns* runs = series.find_weather(inputs.name)) {
+  for (const std::string& name : model.weather_names_at(series)) {
+    if (const WeatherRuns* runs = series.find_weather(name)) {
       const Time arrival = std::ranges::max(runs->runs, {}, &WeatherRun::arrival).arrival;
       last = std::max(last, std::optional(series.grid.floor(arrival + series.grid.step - Seconds{1})));
     }
@@ -29,11 +31,11 @@ std::optional<Time> last_arrival(const Model& model, const TimeSeries& series) {
 
 std::map<std::string, Time> newest_runs(const Model& model, const Frame& frame, std::size_t issue) {
   std::map<std::string, Time> starts;
-  for (const dataset::WeatherInputs& inputs : model.layout.weather) {
-    const dataset::RunIndex index(frame.series.find_weather(inputs.name), frame.series.grid);
+  for (const std::string& name : model.weather_names_at(frame.series)) {
+    const dataset::RunIndex index(frame.series.find_weather(name), frame.series.grid);
     for (std::size_t row = issue + 1; row <= issue + model.config.leads; ++row) {
       if (const auto* entry = index.newest(issue, static_cast<std::ptrdiff_t>(row))) {
-        starts[inputs.name] = std::max(starts[inputs.name], entry->issue);
+        starts[name] = std::max(starts[name], entry->issue);
       }
     }
   }
@@ -133,20 +135,33 @@ std::string describe_bases(const BasisCounts& counts) {
   return fmt::to_string(fmt::join(parts, ", "));
 }
 
-Predictor::Predictor(const Model& model, const NetworkLoader& networks) : model_(model), sites_(model.sites) {
-  if (model.config.reference) {
-    forecaster_ = std::make_unique<ReferenceForecaster>(*model.config.reference, model.config.levels);
-  } else {
-    forecaster_ = std::make_unique<Blend>(load_blend(model, networks));
-  }
+Predictor::Predictor(const Model& model, const NetworkLoader& networks)
+    : model_(model),
+      sites_(model.sites),
+      anywhere_{.calibration = usual_calibration(model.config)},
+      forecaster_(load_forecaster(model, networks)) {}
+
+const SiteProfile& Predictor::profile(const Site& site) const {
+  return model_.sites.empty() ? anywhere_ : sites_.profile(site);
 }
 
-std::size_t Predictor::history_rows() const {
+std::vector<Period> Predictor::trained_periods(const TimeSeries& series) const {
+  return model_.is_global() ? pretrained_periods(series) : sites_.trained_periods(series);
+}
+
+std::ptrdiff_t Predictor::first_row_for(const TimeSeries& series, std::ptrdiff_t next_row) const {
   // A row's features reach back a day, or a whole horizon. Gap filling reaches a day more, and so does its
   // rule on nights.
   const Config& config = model_.config;
-  return std::max<std::size_t>(config.features.window + config.leads + 3 * (kDay / config.step),
-                               model_.layout.weather.empty() ? 0 : kRunMemory / config.step);
+  const Seconds least = std::max<Seconds>(config.step * (config.features.window + config.leads) + 3 * kDay,
+                                          model_.weather_names_at(series).empty() ? 0 * kDay : kRunMemory);
+  const Seconds record =
+      model_.pretrained != nullptr || model_.layout.reads_record() ? dataset::kRecordSpan : 0 * kDay;
+  const Seconds most = least + record + (config.adapt_bands ? kAdaptationSpan + kDay : 0 * kDay);
+  // What lies further back matters only where there are readings.
+  const std::ptrdiff_t first_reading = series.grid.size == 0 ? next_row : 0;
+  return std::clamp<std::ptrdiff_t>(first_reading - least / config.step, next_row - most / config.step,
+                                    next_row - least / config.step);
 }
 
 std::size_t Predictor::future_rows() const {
@@ -164,8 +179,9 @@ Excerpt Predictor::excerpt(const TimeSeries& series, std::optional<Time> issue) 
                      series.site.name);
   }
   const std::ptrdiff_t next_row = grid.row_at(*issue);
-  const std::size_t history = history_rows();
-  return {series.slice(next_row - static_cast<std::ptrdiff_t>(history), history + future_rows()), history - 1,
+  const std::ptrdiff_t first = first_row_for(series, next_row);
+  const std::size_t history = next_row - first;
+  return {series.slice(first, history + future_rows()), history - 1,
           last_reading_end(series, grid.start + next_row * grid.step)};
 }
 
@@ -176,9 +192,9 @@ std::vector<LiveForecast> Predictor::latest(std::vector<Excerpt> excerpts) const
   std::vector<ForecastRequest> requests;
   for (std::size_t site = 0; site < excerpts.size(); ++site) {
     auto& [recent, issue, last_reading, trust_clock] = excerpts[site];
-    const SiteProfile& profile = sites_.profile(recent.site);
+    const SiteProfile& known = profile(recent.site);
     Frame& frame =
-        frames.emplace_back(std::move(recent), profile.calibration.turbidity, model_.config.features);
+        frames.emplace_back(std::move(recent), known.calibration.turbidity, model_.config.features);
     const Time issued = frame.series.grid.time(issue + 1);
     ForecastSummary& summary = results[site].summary;
     summary = {.site = frame.series.site.name,
@@ -188,7 +204,7 @@ std::vector<LiveForecast> Predictor::latest(std::vector<Excerpt> excerpts) const
                .last_reading = last_reading};
     if (const auto newest = newest_reading(frame.series, issue + 1)) {
       summary.problem =
-          quality::doubt_about_latest_day(frame.series, *newest, profile.darkest_day, trust_clock);
+          quality::doubt_about_latest_day(frame.series, *newest, known.darkest_day, trust_clock);
     }
     if (!summary.problem.empty()) {
       // Readings in doubt must not count, but a run can still serve.
@@ -198,9 +214,10 @@ std::vector<LiveForecast> Predictor::latest(std::vector<Excerpt> excerpts) const
       }
       frame = frame.with_series(std::move(runs_alone));
     }
-    const bool usable = std::ranges::binary_search(dataset::usable_issues(frame, model_.layout), issue);
+    const bool usable = std::ranges::binary_search(
+        dataset::usable_issues(frame, model_.weather_names_at(frame.series)), issue);
     requests.push_back(
-        {&frame, &profile.calibration.climate, std::vector<std::size_t>(usable ? 1 : 0, issue)});
+        {&frame, &known.calibration.climate, std::vector<std::size_t>(usable ? 1 : 0, issue), known.trained});
   }
   std::vector<ForecastAnswer> answers = forecaster_->forecast(requests, false);
   for (std::size_t site = 0; site < excerpts.size(); ++site) {

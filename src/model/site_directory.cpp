@@ -30,7 +30,7 @@ SiteCalibration mean_calibration(std::span<const SiteProfile> sites) {
 }  // namespace
 
 SiteDirectory::SiteDirectory(std::span<const SiteProfile> sites)
-    : sites_(sites), elsewhere_{.calibration = mean_calibration(sites)} {
+    : sites_(sites), elsewhere_{.calibration = sites.empty() ? SiteCalibration{} : mean_calibration(sites)} {
   for (const SiteProfile& known : sites) {
     by_latitude_.push_back(&known);
     by_name_.emplace(known.site.name, &known);

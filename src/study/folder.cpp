@@ -94,12 +94,9 @@ StudyFormat format_of(const fs::path& folder) {
   return static_cast<StudyFormat>(format.get<int>());
 }
 
-std::vector<std::string> keys_added_since(const fs::path& folder) {
+Json stored_configs(const fs::path& folder) {
   const Json manifest = fs::is_regular_file(folder / kManifest) ? io::read_json(folder / kManifest) : Json();
-  const bool has_configs =
-      manifest.contains("configs") && manifest["configs"].is_object() && !manifest["configs"].empty();
-  return has_configs ? model::added_keys_missing_from(manifest["configs"].front())
-                     : std::vector<std::string>{};
+  return manifest.contains("configs") ? manifest["configs"] : Json();
 }
 
 std::pair<model::Model, RunRecord> train_and_record(const model::Config& config, const TrainingData& data,

@@ -245,6 +245,31 @@ Json read_study(const std::string& source) {
   return study;
 }
 
+/// The defaults that a folder's runs were made under: the keys of its `stored` configs that the arms leave
+/// unset.
+Json stored_defaults(const Json& stored, std::span<const Combination> arms, const AblateOptions& options) {
+  Json defaults = Json::object();
+  for (const Combination& arm : arms) {
+    if (!stored.contains(arm.name())) {
+      continue;
+    }
+    Json unset = Json::parse(model::Config(stored[arm.name()], "manifest.json").text);
+    const Json written =
+        model::merge_config(Json(), model::apply_options(arm.config, options.config, options.data));
+    for (const auto& [group, keys] : written.items()) {
+      if (!keys.is_object() || !unset.value(group, Json()).is_object()) {
+        unset.erase(group);
+        continue;
+      }
+      for (const auto& key : keys.items()) {
+        unset[group].erase(key.key());
+      }
+    }
+    defaults = model::merge_config(defaults, unset);
+  }
+  return defaults;
+}
+
 /// Holds the same last share of the rows back from every arm.
 void split_off_test(StudyPlan& plan) {
   plan.test_share = kLeastTestShare;
@@ -262,14 +287,19 @@ void split_off_test(StudyPlan& plan) {
 
 std::string study_name(const AblateOptions& options) { return fs::path(study_source(options)).stem(); }
 
-StudyPlan plan_study(const AblateOptions& options, StudyFormat format) {
+StudyPlan plan_study(const AblateOptions& options, StudyFormat format, const Json& stored) {
   const std::string source = study_source(options);
   const Json study = read_study(source);
   const Json base = overlay(Json::object(), study.value("base", Json::object()), source);
   const bool is_current = format != StudyFormat::kFirst;
+  const std::vector<Combination> arms = combine(study, base, source, format);
+  const Json defaults = stored_defaults(stored, arms, options);
   const auto recipe = [&](const Json& written, const std::string& name) {
-    Json config = model::apply_options(written, options.config, options.data);
+    Json config = model::merge_config(defaults, model::apply_options(written, options.config, options.data));
     also_remove(config, is_current ? removed_by(written) : Json::array());
+    // An arm is its learners alone, unless it asks for more.
+    config["prior"] = config.value("prior", Json("auto")) == "auto" ? "none" : config["prior"];
+    config.emplace("adapt_bands", false);
     return make_recipe(config, name);
   };
   const model::Config base_config = recipe(base, source).config;
@@ -282,7 +312,7 @@ StudyPlan plan_study(const AblateOptions& options, StudyFormat format) {
                  .lead = lead,
                  .pool_sites = pools_sites(study, source),
                  .format = format};
-  const std::vector<Combination> arms = combine(study, base, source, format);
+
   for (const Combination& combination : arms) {
     const std::string name = fmt::format("{}: arm '{}'", source, combination.name());
     ArmPlan arm{combination.name(), recipe(combination.config, name)};

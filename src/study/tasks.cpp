@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include <spdlog/spdlog.h>
+#include <nlohmann/json.hpp>
 
 #include "heliocast/core/error.h"
 #include "heliocast/core/parallel.h"
@@ -24,17 +25,15 @@ std::filesystem::path collected_folder(const AblateOptions& options) {
              : usual_folder(study_name(options), data.files.empty() ? data.site_list : data.files[0]);
 }
 
-StudyFormat format_to_read(const AblateOptions& options) {
+StudyPlan plan_for(const AblateOptions& options) {
   const std::filesystem::path folder = collected_folder(options);
-  return folder.empty() ? StudyFormat::kCurrent : format_of(folder);
+  return folder.empty() ? plan_study(options, StudyFormat::kCurrent, Json())
+                        : plan_study(options, format_of(folder), stored_configs(folder));
 }
 
 /// The options, with what they imply for the configs.
 AblateOptions completed(AblateOptions options) {
   std::vector<std::string> implied;
-  if (const std::filesystem::path folder = collected_folder(options); !folder.empty()) {
-    implied = keys_added_since(folder);
-  }
   if (const Schedule& schedule = options.data.schedule; schedule.daily && schedule.day) {
     // Two more hours allow for a change of the clock, and for intervals that do not start on the hour.
     implied.push_back("leads=" + format_duration(std::chrono::ceil<std::chrono::hours>(
@@ -48,7 +47,7 @@ AblateOptions completed(AblateOptions options) {
 
 StudyTasks::StudyTasks(const AblateOptions& options)
     : options_(completed(options)),
-      plan_(plan_study(options_, format_to_read(options))),
+      plan_(plan_for(options_)),
       data_(options_, plan_),
       folder_(options.folder, {plan_.name, options.config.name, data_.paths(), data_.hash(plan_)},
               options.device) {

@@ -93,7 +93,8 @@ Tuning::Proposal Tuning::proposal(Point point, bool as_given) const {
     point[side] = range.unit(value);
     assignments.push_back(fmt::format("{}={}", range.key, value));
   }
-  model::Config config = with(recipe_.config, assignments);
+  // A trial is of the learners alone.
+  model::Config config = with(with(recipe_.config, assignments), {"prior=none", "adapt_bands=false"});
   if (config.networks > 0 && config.with_trees &&
       std::ranges::none_of(assignments, [](const std::string& a) { return a.starts_with("trees."); })) {
     // No tree setting is tuned, so one network ranks the trials as well as the blend, in a fraction of the

@@ -74,8 +74,8 @@ double gain_over(const model::Model& model, const model::Model& start, const dat
   const std::vector<float> before = model::load_blend(start, networks_on(device)).errors(windows, pairs);
   std::map<std::size_t, double> by_day;
   for (std::size_t index = 0; index < pairs.size(); ++index) {
-    by_day[(pairs[index].issue + pairs[index].lead) % windows.first_copied_row /
-           (kDay / model.config.step)] += before[index] * before[index] - after[index] * after[index];
+    by_day[windows.target(pairs[index]).original_row / (kDay / model.config.step)] +=
+        before[index] * before[index] - after[index] * after[index];
   }
   double sum = 0;
   double squares = 0;
@@ -101,10 +101,9 @@ double supported_step(const model::Model& model, const model::Model& start, cons
 /// After a small step the model has hardly learned the new rows, so all of them can calibrate it. The day or
 /// two of validation among them would give bands that are too narrow.
 dataset::WindowSet validating_on_fresh_rows(dataset::WindowSet windows, const Evidence& evidence) {
-  for (std::size_t row = 0; row < windows.intervals.size(); ++row) {
-    Role& role = windows.intervals[row].role;
-    role = evidence.is_fresh[row % windows.first_copied_row] && role != Role::kNone ? Role::kValidation
-                                                                                    : Role::kNone;
+  for (dataset::Interval& row : windows.intervals) {
+    row.role =
+        evidence.is_fresh[row.original_row] && row.role != Role::kNone ? Role::kValidation : Role::kNone;
   }
   return windows;
 }
@@ -176,14 +175,7 @@ physics::Turbidity weigh_turbidity(const model::SiteProfile& earlier, const phys
 
 model::Climate weigh_climate(const model::SiteProfile& earlier, model::Climate fitted,
                              const Evidence& at_site) {
-  const auto share = static_cast<float>(share_at_site(at_site));
-  const auto weigh = [&](float before, float now) { return std::lerp(before, now, share); };
-  const model::Climate& old = earlier.calibration.climate;
-  fitted.mean_index = weigh(old.mean_index, fitted.mean_index);
-  std::ranges::transform(old.correlations, fitted.correlations, fitted.correlations.begin(), weigh);
-  std::ranges::transform(old.hourly_quantiles, fitted.hourly_quantiles, fitted.hourly_quantiles.begin(),
-                         weigh);
-  return fitted;
+  return model::between(earlier.calibration.climate, std::move(fitted), share_at_site(at_site));
 }
 
 Evidence evidence_elsewhere(const model::Model& start, std::span<const io::Reading> given) {
@@ -230,8 +222,7 @@ void require_learners(const model::Config& config, const model::Model& start, co
 void require_same_weather(const model::Model& start, std::span<const io::Reading> sites) {
   const bool has_runs =
       std::ranges::any_of(sites, [](const io::Reading& site) { return !site.series.weather.empty(); });
-  if (start.config.features.weather_runs && !start.config.reference &&
-      has_runs == start.layout.weather.empty()) {
+  if (start.config.features.weather_runs && !start.config.reference && has_runs != start.reads_weather()) {
     throw InputError(
         "--init: a model keeps its inputs, and this one was trained {} weather runs; {} --weather, or train "
         "without --init",

@@ -18,7 +18,7 @@ using dataset::WindowSet;
 /// How many of a group's leads an issue gives as examples, on average. Neighbouring issues share their
 /// targets, so with much data one is enough.
 double leads_per_issue(const WindowSet& windows) {
-  constexpr double kManyIssues = 200'000;
+  constexpr double kManyIssues = 400'000;
   return std::clamp(kManyIssues / static_cast<double>(windows.issues.size()), 1.0, 2.0);
 }
 

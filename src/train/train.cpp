@@ -9,13 +9,16 @@
 
 #include "heliocast/core/error.h"
 #include "heliocast/core/parallel.h"
+
 #include "heliocast/model/members.h"
 #include "heliocast/model/site_directory.h"
 #include "heliocast/quality/latest_day.h"
 #include "train/blending.h"
 #include "train/continuation.h"
+#include "train/fine_tuning.h"
 #include "train/learners.h"
 #include "train/memory.h"
+#include "train/mixing.h"
 #include "train/outages.h"
 
 namespace heliocast::train {
@@ -80,15 +83,25 @@ PreparedSite prepare_site(const model::Config& config, const io::Reading& readin
     profile.weather_settings[weather.name] = weather.settings;
   }
   profile.noons.add(series, used);
-  profile.calibration.turbidity =
-      dataset::fit_turbidity(series, [&](std::size_t row) { return rows.roles[row] == Role::kTraining; });
-  if (start != nullptr) {
-    profile.calibration.turbidity = weigh_turbidity(earlier, profile.calibration.turbidity, rows.evidence);
+  model::SiteCalibration& calibration = profile.calibration;
+  calibration = model::usual_calibration(config);
+  if (config.features.fit_sites) {
+    calibration.turbidity =
+        dataset::fit_turbidity(series, [&](std::size_t row) { return rows.roles[row] == Role::kTraining; });
+    if (start != nullptr) {
+      calibration.turbidity = weigh_turbidity(earlier, calibration.turbidity, rows.evidence);
+    }
   }
-  dataset::Frame frame(std::move(series), profile.calibration.turbidity, config.features);
-  profile.calibration.climate = model::fit_climate(frame, used, config.levels);
-  if (start != nullptr) {
-    profile.calibration.climate = weigh_climate(earlier, profile.calibration.climate, rows.evidence);
+  dataset::Frame frame(std::move(series), calibration.turbidity, config.features);
+  if (config.features.fit_sites) {
+    const model::Climate fitted = model::fit_climate(frame, used, config.levels);
+    // A few days are one spell of weather, and would pass for the climate.
+    constexpr double kDaysOfUsual = 10;
+    const double days = rows.evidence.fresh;
+    calibration.climate = start != nullptr ? weigh_climate(earlier, fitted, rows.evidence)
+                          : config.prior == model::Prior::kNone
+                              ? fitted
+                              : model::between(calibration.climate, fitted, days / (days + kDaysOfUsual));
   }
   if (earlier.darkest_day > 0 && (profile.darkest_day == 0 || earlier.darkest_day < profile.darkest_day)) {
     profile.darkest_day = earlier.darkest_day;
@@ -99,7 +112,7 @@ PreparedSite prepare_site(const model::Config& config, const io::Reading& readin
 WindowSet make_windows(const dataset::InputLayout& layout, std::span<const TrainingFrame> frames) {
   WindowSet windows(layout, frames[0].frame.options);
   for (const auto& [frame, roles] : frames) {
-    windows.append(frame, dataset::usable_issues(frame, layout), roles);
+    windows.append(frame, dataset::usable_issues(frame, layout.weather_names()), roles);
   }
   return windows;
 }
@@ -187,15 +200,22 @@ std::vector<PreparedSite> prepare_sites(const model::Config& config, std::span<c
   return kept;
 }
 
-/// Fills the model's sites and layout, and adds up the evidence of a continued training.
-WindowSet prepare(model::Model& model, std::span<const io::Reading> sites, const TrainOptions& options,
-                  Evidence& evidence) {
+/// Fills the model's sites, and adds up the evidence of a continued training.
+std::vector<TrainingFrame> prepare_frames(model::Model& model, std::span<const io::Reading> sites,
+                                          const TrainOptions& options, Evidence& evidence) {
   std::vector<TrainingFrame> frames;
   for (PreparedSite& site : prepare_sites(model.config, sites, options)) {
     frames.push_back(std::move(site.rows));
     model.sites.push_back(std::move(site.profile));
     evidence += site.evidence;
   }
+  return frames;
+}
+
+/// Fills the model's layout, and adds the starting model's other sites.
+WindowSet prepare_windows(model::Model& model, std::span<const TrainingFrame> frames,
+                          std::span<const io::Reading> sites, const TrainOptions& options,
+                          Evidence& evidence) {
   model.layout = options.start == nullptr ? dataset::fit_layout(frames) : options.start->layout;
   WindowSet windows = make_windows(model.layout, frames);
   if (options.start != nullptr) {
@@ -219,7 +239,7 @@ WindowSet prepare(model::Model& model, std::span<const io::Reading> sites, const
     if (options.start == nullptr) {
       require_runs(windows, model);
     }
-    add_outages(windows, frames, model.config.seed);
+    add_outages(windows, frames, model.config.seed, model.config.disguise_sites);
   }
   return windows;
 }
@@ -260,6 +280,27 @@ double validation_rmse(const model::Blend& blend, const WindowSet& windows) {
   return model::rmse_of(blend.errors(windows, dataset::first_leads(issues)));
 }
 
+/// Trains and blends the model's own learners. It frees the frames, unless a prior will need them.
+void train_learners(Trained& trained, std::vector<TrainingFrame>& frames, std::span<const io::Reading> sites,
+                    const TrainOptions& options, Evidence& evidence) {
+  model::Model& model = trained.model;
+  const WindowSet windows = prepare_windows(model, frames, sites, options, evidence);
+  if (model.config.reference) {
+    return;
+  }
+  if (model.config.prior == model::Prior::kNone) {
+    frames.clear();
+  }
+  malloc_trim(0);  // The learners' threads cannot reuse what this one has freed.
+  train_members(trained, windows, options);
+  if (options.start != nullptr) {
+    trained.step = settle_continued(model, *options.start, windows, evidence, options.device);
+  } else {
+    fit_blend(model, windows, options.device);
+  }
+  trained.validation_rmse = validation_rmse(model::load_blend(model, networks_on(options.device)), windows);
+}
+
 }  // namespace
 
 Trained train_model(const model::Config& config, std::span<const io::Reading> sites,
@@ -267,20 +308,33 @@ Trained train_model(const model::Config& config, std::span<const io::Reading> si
   require_device(options.device);
   require_memory(config, sites, options);
   Trained trained{{config, {}, {}, {}}, {}, NAN};
+  model::Model& model = trained.model;
+  const model::Model* start = options.start;
   Evidence evidence;
-  const WindowSet windows = prepare(trained.model, sites, options, evidence);
-  if (config.reference) {
+  std::vector<TrainingFrame> frames = prepare_frames(model, sites, options, evidence);
+  LearningDays days(frames, config.leads);
+  if (config.prior == model::Prior::kGlobal) {
+    model.pretrained =
+        start != nullptr && start->pretrained != nullptr ? start->pretrained : model::built_in_network();
+    if (start == nullptr && days.of_readings < kLeastLearningDays) {
+      model.layout.history = {{std::string(quantity::kGhi)}};
+      return trained;
+    }
+    for (TrainingFrame& site : frames) {
+      site.frame.options.weather_runs &= days.with_runs >= kLeastLearningDays;
+    }
+  }
+  train_learners(trained, frames, sites, options, evidence);
+  if (start != nullptr) {
+    days.of_readings = days.with_runs = evidence.earlier + evidence.fresh;
+    fit_mixture(model, frames, days, options.device);
+    settle_mixture(model, *start, trained.step);
     return trained;
   }
-  malloc_trim(0);  // The frames are gone, and the learners' threads cannot reuse their memory.
-  train_members(trained, windows, options);
-  if (options.start != nullptr) {
-    trained.step = settle_continued(trained.model, *options.start, windows, evidence, options.device);
-  } else {
-    fit_blend(trained.model, windows, options.device);
+  if (model.pretrained != nullptr) {
+    model.pretrained = fine_tune(model, frames, days.of_readings, options);
   }
-  trained.validation_rmse =
-      validation_rmse(model::load_blend(trained.model, networks_on(options.device)), windows);
+  fit_mixture(model, frames, days, options.device);
   return trained;
 }
 

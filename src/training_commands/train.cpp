@@ -10,6 +10,7 @@
 #include "heliocast/core/error.h"
 #include "heliocast/core/output.h"
 #include "heliocast/core/progress.h"
+#include "heliocast/model/forecasters/mixture.h"
 #include "heliocast/train/checkpoints.h"
 
 namespace heliocast::commands {
@@ -64,6 +65,13 @@ train::Supervision supervise(Progress& progress, train::Checkpoints* checkpoints
 }
 
 void log_result(const train::Trained& trained, const fs::path& path) {
+  if (trained.model.pretrained != nullptr && !trained.model.has_learners()) {
+    spdlog::info(
+        "so few days would teach nothing that the built-in model, global, does not know, so it forecasts "
+        "alone; train again with three weeks or more, old rows included");
+    spdlog::info("wrote {}", path.string());
+    return;
+  }
   std::vector<std::string> inputs;
   inputs.reserve(trained.model.layout.history.size());
   for (const dataset::Input& input : trained.model.layout.history) {
@@ -76,6 +84,15 @@ void log_result(const train::Trained& trained, const fs::path& path) {
   if (!trained.model.config.reference) {
     spdlog::info("{} parameters; validation RMSE {:.2f} W/m² (daytime, lead 1)", trained.model.parameters(),
                  trained.validation_rmse);
+  }
+  if (const auto mixture = trained.model.arrays.find(model::kMixtureWeights);
+      mixture != trained.model.arrays.end()) {
+    const std::span weights = std::span(mixture->second.values).first(mixture->second.shape[1]);
+    spdlog::info(
+        "what was learned here counts for {:.0f}% at the first lead and {:.0f}% at the last, and {} for the "
+        "rest",
+        100 * weights.front(), 100 * weights.back(),
+        trained.model.pretrained != nullptr ? "the built-in model, global," : "CLIPER");
   }
   if (trained.step == 0) {
     spdlog::warn(
@@ -93,7 +110,9 @@ std::optional<train::Trained> train_until_stopped(const model::Config& config,
                                                   std::span<const io::Reading> sites,
                                                   train::TrainOptions options,
                                                   train::Checkpoints* checkpoints) {
-  Progress progress("training", config.networks + (config.with_trees || config.with_linear ? 1 : 0));
+  const bool fine_tunes = config.prior == model::Prior::kGlobal && options.start == nullptr;
+  Progress progress("training", config.networks + (config.with_trees || config.with_linear ? 1 : 0) +
+                                    (fine_tunes ? model::built_in_network()->config.networks : 0));
   options.supervision = supervise(progress, checkpoints);
   catch_interruptions();
   try {
@@ -108,10 +127,17 @@ std::optional<train::Trained> train_until_stopped(const model::Config& config,
 int train(const TrainCommandOptions& options) {
   const std::optional<model::Model> start =
       options.init.empty() ? std::nullopt : std::optional(model::load_model(options.init));
+  // A model that is only its prior has nothing to continue but its config, and `global` not even that.
+  const bool continues = start && (start->pretrained == nullptr || start->has_learners());
   const train::TrainOptions training{
-      .period = options.data.period, .device = options.device, .start = start ? &*start : nullptr};
-  const model::Config config = model::resolve_config(options.config, options.data, training.start);
-  if (start) {
+      .period = options.data.period, .device = options.device, .start = continues ? &*start : nullptr};
+  model::ConfigOptions asked = options.config;
+  if (start && start->is_global()) {
+    asked.assignments.insert(asked.assignments.begin(), {"prior=global", "leads=48"});
+  }
+  const model::Config config =
+      model::resolve_config(asked, options.data, start && !start->is_global() ? &*start : nullptr);
+  if (continues) {
     require_same_shape(config, *start, options.init);
   }
   const std::vector<io::SiteFiles> sites =

@@ -108,6 +108,16 @@ TEST_F(Operator, ALostSourceIsNamedAndSetsTheExitCode) {
   EXPECT_EQ(all.back().at("issue_time"), "2023-04-14T00:00:00Z");
 }
 
+TEST_F(Operator, ASiteThatNeverHadRunsIsNoProblem) {
+  const Words sites{
+      "--sites",
+      dir_.write("sites.csv", "site,file,lat,lon,weather\na,roof.csv,40,0,runs.csv\nb,roof.csv,40.5,0,\n")};
+  succeeds(Words{"train", "--until", "2023-03-08", "-o", model_} + sites);
+  const Result result = forecast(sites + Words{"--issue", "2023-03-28T12:00Z", "--quiet"});
+  EXPECT_EQ(result.code, 0);
+  EXPECT_EQ(result.err, "");
+}
+
 TEST_F(Operator, ScoresHaveTheRawRunAsAReference) {
   train();
   const Words scored{readings_,    "--weather", runs_,        "--from",
@@ -151,12 +161,12 @@ TEST_F(Operator, ABacktestKnowsOnlyThePastAndResumes) {
 }
 
 TEST_F(Operator, AStudyComparesArmsWithAndWithoutRuns) {
-  const std::string study = dir_.write("study.json", R"({"base": {"model": "linear"}, "seeds": 2,
+  const std::string study = dir_.write("study.json", R"({"base": {"model": "trees"}, "seeds": 2,
       "arms": {"history": {"features.weather_runs": false}, "runs": {}}})");
   succeeds({"ablate", readings_, "--weather",   runs_,        "--lat", "40",          "--lon",
             "0",      "-c",      study,         "--leads",    "48",    "--daily",     "12:00",
             "--day",  "1",       "--test-from", "2023-03-25", "-o",    dir_ / "study"});
-  EXPECT_EQ(read_json(dir_ / "study/results.json")["comparisons"][0]["verdict"], "better");
+  EXPECT_LT(read_json(dir_ / "study/results.json")["comparisons"][0]["difference"], -10);
 }
 
 }  // namespace

@@ -31,7 +31,7 @@ TEST_P(StoredModels, GiveTheirStoredForecasts) {
 }
 
 INSTANTIATE_TEST_SUITE_P(All, StoredModels,
-                         ::testing::Combine(::testing::Values("format1", "format2"),
+                         ::testing::Combine(::testing::Values("format1", "format2", "format3"),
                                             ::testing::Values("blend", "paper-attention", "transformer",
                                                               "linear", "cliper", "known-columns",
                                                               "two-sites")));

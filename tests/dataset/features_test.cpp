@@ -76,6 +76,27 @@ TEST(Batch, MasksEachLeadsInputsThatWereNotYetKnown) {
               ::testing::ElementsAre(frame.sun.cos_zenith[35], 0, frame.sun.cos_zenith[36], 0));
 }
 
+TEST(Features, OfTheRecordAreThoseOfTheSameHourOnEarlierDays) {
+  const Frame frame = frame_of(weather(40));
+  constexpr std::size_t kIssue = 24 * 35 + 5;
+  constexpr std::size_t kNoon = 24 * 34 + 12;  // The last one that is known.
+  double light = 0;
+  double sky = 0;
+  double highest = 0;
+  for (std::size_t row = kNoon; row > kNoon - 24 * 30; row -= 24) {
+    light += frame.ghi[row];
+    sky += frame.clear_sky.ghi[row] + 30;
+    highest = std::max(highest, frame.ghi[row] / (frame.clear_sky.ghi[row] + 30.0));
+  }
+  const auto two_noons_later = [&](const char* name) {
+    float value = 0;
+    make_source(name, frame)->read(kIssue, kNoon + 48, {&value, 1});
+    return value;
+  };
+  EXPECT_NEAR(two_noons_later("same_hour_month"), light / sky, 0.003);
+  EXPECT_NEAR(two_noons_later("same_hour_month_high"), highest, 1e-5);
+}
+
 TEST(Features, FollowThePapersDefinitions) {
   const Frame frame =
       frame_of(weather(2), {.clear_sky = ClearSkyModel::kPaper, .logarithms = true, .night_mask = true});

@@ -77,6 +77,7 @@ TEST_F(WeatherTables, EverySpellingOfTheTimesGivesTheSameRuns) {
 
 TEST_F(WeatherTables, FilesOfOneRunAreDatedByTheirNames) {
   std::vector<std::filesystem::path> files;
+  files.reserve(runs_.runs.size());
   for (const WeatherRun& run : runs_.runs) {
     files.push_back(dir_.write(fmt::format("gfs_{:.13}.csv", stamp(run.issue)),
                                runs_table(runs_, "time,ghi", [&](const RunRow& row) {
@@ -293,9 +294,9 @@ TEST_F(RealWeatherFiles, WrfsAccumulationGivesItsPublishedMeans) {
     const Reading reading =
         read("wrf_accumulated.csv", -34.8, -58.5, {.table = {.headers = {{"ghi", header}}}});
     const WeatherRuns& runs = *reading.series.weather.at(0);
-    std::vector<float> means;
-    for (std::size_t row = 0; row < runs.values.size() / runs.variables.size(); ++row) {
-      means.push_back(runs.row(row)[0]);
+    std::vector<float> means(runs.values.size() / runs.variables.size());
+    for (std::size_t row = 0; row < means.size(); ++row) {
+      means[row] = runs.row(row)[0];
     }
     EXPECT_THAT(means, Pointwise(FloatNear(0.05), published)) << header;
   }

@@ -4,6 +4,7 @@
 
 #include "heliocast/core/parallel.h"
 #include "heliocast/model/importance.h"
+#include "heliocast/model/members.h"
 #include "train/models.h"
 
 namespace heliocast::train {
@@ -283,7 +284,7 @@ TEST(Explaining, FindsTheInputThatMatters) {
           series);
   const model::Predictor predictor(model);
   const model::Importance importance =
-      model::permutation_importance(*blend_of(predictor), EveryWindow(predictor, series, {}).first_leads());
+      model::permutation_importance(load_blend(model), EveryWindow(predictor, series, {}).first_leads());
   EXPECT_EQ(importance.by_feature[0].feature, "temp_air");
   EXPECT_GT(importance.by_feature[0].rmse, importance.rmse);
   EXPECT_EQ(std::ranges::max_element(importance.by_lag), importance.by_lag.begin());

@@ -19,7 +19,8 @@ using namespace model;
 inline model::Config config_of(const std::vector<std::string>& assignments,
                                const std::string& base = "default") {
   Json json = model::read_config(base);
-  for (const char* quick : {"training.epochs=2", "networks=2", "trees.rounds=30"}) {
+  for (const char* quick :
+       {"training.epochs=2", "networks=2", "trees.rounds=30", "prior=none", "adapt_bands=false"}) {
     model::set_key(json, quick);
   }
   for (const std::string& assignment : assignments) {

@@ -13,12 +13,12 @@ namespace {
 
 // If this fails after a deliberate change, raise kResultsRevision and record the new figures with it.
 TEST(Provenance, TheRevisionNamesTodaysResults) {
-  ASSERT_EQ(kResultsRevision, 2);
-  const std::map<std::string, double> recorded{{"model=network", 66.9772},
-                                               {"model=trees", 66.8312},
-                                               {"model=linear", 68.4178},
-                                               {"model=cliper", 63.9752},
-                                               {"network.architecture=transformer", 67.0974}};
+  ASSERT_EQ(kResultsRevision, 3);
+  const std::map<std::string, double> recorded{{"model=network", 67.0357},
+                                               {"model=trees", 67.6633},
+                                               {"model=linear", 69.0598},
+                                               {"model=cliper", 63.9255},
+                                               {"network.architecture=transformer", 67.6200}};
   for (const auto& [key, error] : recorded) {
     const model::Model model = fit(config_of({"leads=2", "network.precision=fp32", key}), weather(40));
     EXPECT_NEAR(rmse(hindcast(model, weather(20, 2))), error, 5e-4 * error) << key;

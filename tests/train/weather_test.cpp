@@ -78,21 +78,23 @@ TEST(WeatherModel, ALiveForecastEqualsTheSameIssueOfAll) {
 }
 
 TEST(WeatherModel, StaysSkilfulAndCalibratedWithEitherSourceAlone) {
-  const Config config = config_of({"training.epochs=6", "networks=1"});
+  const Config config = config_of({"training.epochs=6", "networks=1", "adapt_bands=true"});
   const Model model = fit(config, site(200, 1));
-  const TimeSeries test = site(200, 2);
-  const ForecastBlock history = hindcast(fit(config, weather(200, 1)), without_runs(test));
-  const ForecastBlock both = hindcast(model, test);
-  const ForecastBlock no_runs = hindcast(model, without_runs(test));
-  const ForecastBlock no_readings = hindcast(model, without_readings(test));
+  const TimeSeries test = site(400, 2);
+  const Period later{test.grid.start + 235 * kDay};
+  const ForecastBlock history = hindcast(fit(config, weather(200, 1)), without_runs(test), later);
+  const ForecastBlock both = hindcast(model, test, later);
+  const ForecastBlock no_runs = hindcast(model, without_runs(test), later);
+  const ForecastBlock no_readings = hindcast(model, without_readings(test), later);
   for (const std::size_t lead : {1, 6, 24}) {
     const double raw = rmse(both, "raw_weather", lead);
     EXPECT_LT(rmse(both, "model", lead), 0.7 * std::min(raw, rmse(history, "model", lead)));
     EXPECT_LT(rmse(no_runs, "model", lead), 1.08 * rmse(history, "model", lead));
     EXPECT_LT(rmse(no_readings, "model", lead), 0.8 * raw);
-    for (const ForecastBlock* block : {&both, &no_runs, &no_readings}) {
-      EXPECT_NEAR(coverage(*block, lead), 0.8, 0.12) << lead;  // It has only seven spells to validate on.
-    }
+    EXPECT_NEAR(coverage(both, lead), 0.8, 0.07) << lead;
+    EXPECT_NEAR(coverage(no_runs, lead), 0.8, 0.07) << lead;
+    // With no readings a band cannot adapt, and rests on five spells of validation.
+    EXPECT_NEAR(coverage(no_readings, lead), 0.8, 0.12) << lead;
   }
 }
 

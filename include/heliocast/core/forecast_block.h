@@ -17,6 +17,11 @@ enum class Basis : std::uint8_t { kBoth, kHistory, kWeather, kNeither };
 /// As the column `source` names them.
 inline constexpr std::array<std::string_view, 4> kBasisNames{"model", "history", "weather", "climatology"};
 
+inline Basis basis_of(bool has_readings, bool has_run) {
+  return has_readings ? (has_run ? Basis::kBoth : Basis::kHistory)
+                      : (has_run ? Basis::kWeather : Basis::kNeither);
+}
+
 /// One forecaster's values for a list of issue times, in the target's unit. NaN where it gave none.
 struct ForecastSet {
   std::string name;

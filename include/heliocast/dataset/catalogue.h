@@ -38,6 +38,13 @@ std::vector<std::string> feature_names();
 bool is_level(std::string_view name);
 /// Whether a feature can be learned only from rows that cover the year.
 bool is_seasonal(std::string_view name);
+/// Whether a feature can be learned only from several sites.
+bool is_of_place(std::string_view name);
+
+/// How far back the features of the group `record` read.
+inline constexpr Seconds kRecordSpan = 31 * kDay;
+bool is_of_record(std::string_view name);
+
 /// Whether a feature is read as it is, and not in standard deviations from its mean.
 bool is_unscaled(std::string_view name);
 

@@ -20,13 +20,14 @@ inline constexpr float kTypicalIndex = 0.7F;
 /// A series with its solar geometry, its clear sky, and its readings as a forecast may see them. Features are
 /// computed from it.
 struct Frame {
-  Frame(TimeSeries from, const physics::Turbidity& turbidity, FeatureOptions with);
+  Frame(TimeSeries from, const physics::Turbidity& haze, FeatureOptions with);
 
   /// The same rows under the same sky, with other readings or runs.
   [[nodiscard]] Frame with_series(TimeSeries other) const;
 
   TimeSeries series;
   FeatureOptions options;
+  physics::Turbidity turbidity;
   const Target* target;  ///< The quantity that is forecast.
   physics::SunGeometry sun;
   physics::ClearSky clear_sky;     ///< The supplied one where it is a known column, and otherwise Ineichen's.

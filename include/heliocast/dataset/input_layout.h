@@ -37,6 +37,10 @@ struct InputLayout {
   float target_high = 1;
   std::string_view target = quantity::kGhi;
   std::vector<WeatherInputs> weather;
+
+  /// Whether it has a feature of the group `record`.
+  [[nodiscard]] bool reads_record() const;
+  [[nodiscard]] std::vector<std::string> weather_names() const;
 };
 
 /// One site's rows, and what each is for.
@@ -49,9 +53,9 @@ struct TrainingFrame {
 /// InputError if a needed one is absent.
 InputLayout fit_layout(std::span<const TrainingFrame> sites, std::span<const std::string> unusable = {});
 
-/// The rows at which a model can issue a forecast: those of Frame::usable_issues(), and those that its runs
-/// serve.
-std::vector<std::size_t> usable_issues(const Frame& frame, const InputLayout& layout);
+/// The rows at which a forecast can be issued: those of Frame::usable_issues(), and those that the runs of
+/// one of the weather models `names` serve.
+std::vector<std::size_t> usable_issues(const Frame& frame, std::span<const std::string> names);
 
 /// The message for a series that lacks what the needed feature `name` is computed from.
 std::string missing_input_message(const TimeSeries& series, const std::string& name);

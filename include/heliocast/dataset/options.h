@@ -30,6 +30,7 @@ struct FeatureOptions {
   std::vector<std::string> observed_columns;
   bool mask_gaps = false;
   bool weather_runs = false;
+  bool fit_sites = true;
 
   bool operator==(const FeatureOptions&) const = default;
   /// Whether the sun scales the target, picks the rows to train on, and bounds the forecast.

@@ -38,4 +38,18 @@ class RowSource : public Source {
   std::size_t rows_in_advance_;
 };
 
+/// A source that gives a later row the value of the last known row at the same time of day.
+class SameHourSource : public Source {
+ public:
+  SameHourSource(std::vector<float> values, std::size_t rows_a_day)
+      : values_(std::move(values)), rows_a_day_(rows_a_day) {}
+
+  void read(std::size_t issue, std::size_t first_row, std::span<float> out) const override;
+  [[nodiscard]] std::span<const float> as_each_row_ended() const override { return values_; }
+
+ private:
+  std::vector<float> values_;
+  std::size_t rows_a_day_;
+};
+
 }  // namespace heliocast::dataset

@@ -32,6 +32,7 @@ struct Interval {
   float truth;    ///< What was observed, or NaN.
   float base;     ///< The clear-sky index that forecasts issued at the end of this row start from.
   float level;    ///< This row's reading as an input, (reading − floor) / scale, or 0 in a gap.
+  std::uint32_t original_row;  ///< The row that it is a copy of, or else its own.
   bool daytime;
   bool is_current;  ///< A forecast that is issued at the end of this row has a recent reading.
   Role role;
@@ -69,13 +70,16 @@ struct WindowSet {
   Matrix present;
   std::vector<Interval> intervals;
   std::vector<std::size_t> issues;
-  /// The rows from here on are copies of the earlier ones, in the same order, with simulated outages.
+  /// The rows from here on are copies of earlier ones, with simulated outages.
   std::size_t first_copied_row = SIZE_MAX;
 
   /// Adds a site, with those of the rows `wanted` whose window has every needed input and whose targets are
   /// in the frame. Returns the row that the frame's first one became.
   std::size_t append(const Frame& frame, std::span<const std::size_t> wanted,
                      std::span<const Role> roles = {});
+
+  /// Makes room for so many rows in all, since growing would double the memory for a moment.
+  void reserve(std::size_t rows);
 
   /// Fills `out` with one of `layout.ahead`, scaled, for the leads from `first`'s on. NaN where it was not
   /// known at the issue time, or cannot be used.

@@ -10,6 +10,7 @@
 #include "heliocast/core/label.h"
 #include "heliocast/core/local_clock.h"
 #include "heliocast/core/time.h"
+#include "heliocast/core/weather_runs.h"
 
 namespace heliocast::io {
 
@@ -76,6 +77,8 @@ struct ReadOptions {
   std::vector<std::string> observed_columns;
   /// The weather models that a trained model reads. If there are any, the runs must be of one of them.
   std::vector<std::string> weather_names;
+  /// How long before a live forecast's issue time its model compares the runs with the readings.
+  Seconds run_memory = kRunMemory;
   bool trust_clock = false;  ///< Do not refuse a clock that disagrees with the sun.
   /// Records a failed check of the label, the clock or the units in ReadingSummary::refusal, and goes on.
   bool describe_only = false;

@@ -24,10 +24,6 @@ void set_key(Json& config, std::string_view assignment);
 /// `base` with the keys of `overrides` put in. Objects merge, other values replace, and keys may be dotted.
 Json merge_config(Json base, const Json& overrides);
 
-/// As KEY=VALUE, the keys that a whole config from an earlier version lacks, at the values that it had in
-/// effect.
-std::vector<std::string> added_keys_missing_from(const Json& config);
-
 /// The `trees` keys of docs/configuration.md.
 struct TreeOptions {
   int rounds = 0;
@@ -35,6 +31,12 @@ struct TreeOptions {
   int min_examples = 0;
   double learning_rate = 0;
 };
+
+/// How many hours ahead the built-in model forecasts.
+inline constexpr std::size_t kGlobalLeads = 48;
+
+/// What a model's learners add to.
+enum class Prior { kNone, kCliper, kGlobal };
 
 /// A complete, checked config.
 struct Config {
@@ -56,12 +58,15 @@ struct Config {
   bool with_trees = false;
   bool with_linear = false;
   std::optional<Reference> reference;
+  Prior prior{};
+  bool adapt_bands = false;
 
   dataset::FeatureOptions features;
   dataset::SplitOptions split;
   NetworkOptions network;
   TrainingOptions training;
   double sensor_dropout = 0;
+  bool disguise_sites = false;
   TreeOptions trees;
 
   /// How to read the files for this config.

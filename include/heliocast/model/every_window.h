@@ -43,7 +43,8 @@ class EveryWindow {
 
   const Predictor& predictor_;
   const TimeSeries& series_;
-  const SiteCalibration& calibration_;
+  const SiteProfile& profile_;
+  std::vector<std::string> weather_names_;
   Period period_;
   Schedule schedule_;
   bool with_parts_;

@@ -24,10 +24,8 @@ struct Importance {
 /// Measured on an evenly spaced sample of the windows that can be scored. Empty if there are none.
 Importance permutation_importance(const Blend& blend, const dataset::WindowSet& windows);
 
-/// Null if the model is a reference.
-const Blend* blend_of(const Predictor& predictor);
-/// Null if the model has no network.
-const Network* first_network(const Predictor& predictor);
+/// Null if the blend has no network.
+const Network* first_network(const Blend& blend);
 
 /// The self-attention weights, [window][window], averaged over heads and the usable windows of `period`.
 /// Empty without attention.

@@ -27,4 +27,10 @@ std::vector<BlendPart> load_parts(const Model& model, const NetworkLoader& netwo
 /// Throws InputError if the model has no learner, or its arrays do not fit its config.
 Blend load_blend(const Model& model, const NetworkLoader& networks = load_network);
 
+/// What its learners add to: the pretrained model if it has one, and otherwise CLIPER.
+std::unique_ptr<Forecaster> load_prior(const Model& model, const NetworkLoader& networks = load_network);
+
+/// All of the model. It must not outlive it. Throws as load_blend() does.
+std::unique_ptr<Forecaster> load_forecaster(const Model& model, const NetworkLoader& networks = load_network);
+
 }  // namespace heliocast::model

@@ -72,8 +72,14 @@ class Predictor {
   [[nodiscard]] const Forecaster& forecaster() const { return *forecaster_; }
   [[nodiscard]] const SiteDirectory& sites() const { return sites_; }
 
-  /// How many rows, up to its issue, a forecast can depend on.
-  [[nodiscard]] std::size_t history_rows() const;
+  /// What the model knows of a site, or assumes.
+  [[nodiscard]] const SiteProfile& profile(const Site& site) const;
+  /// The periods in which the model learned from the weather of `series`. For `global`, those of its
+  /// pretraining.
+  [[nodiscard]] std::vector<Period> trained_periods(const TimeSeries& series) const;
+  /// The first row of `series` that a forecast needs in its frame, if it is issued as `next_row` starts. It
+  /// may lie before the series.
+  [[nodiscard]] std::ptrdiff_t first_row_for(const TimeSeries& series, std::ptrdiff_t next_row) const;
   /// How many rows after its issue a forecast needs in its frame.
   [[nodiscard]] std::size_t future_rows() const;
 
@@ -89,6 +95,7 @@ class Predictor {
  private:
   const Model& model_;
   SiteDirectory sites_;
+  SiteProfile anywhere_;  ///< For a model with no sites.
   std::unique_ptr<Forecaster> forecaster_;
 };
 

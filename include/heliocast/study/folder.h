@@ -45,8 +45,8 @@ std::filesystem::path usual_folder(const std::string& study, const std::filesyst
 /// manifest is not a study's.
 StudyFormat format_of(const std::filesystem::path& folder);
 
-/// As KEY=VALUE, the config keys that came after the folder's study, at the values that it had in effect.
-std::vector<std::string> keys_added_since(const std::filesystem::path& folder);
+/// By arm, the whole configs that a folder's runs were made with. Null if it has none.
+Json stored_configs(const std::filesystem::path& folder);
 
 /// The output of `ablate` or `tune`. Each file is written whole, so any number of processes can share it.
 class StudyFolder {

@@ -32,6 +32,7 @@ struct StudyPlan {
 /// The name of the study's config, without its folder and ending.
 std::string study_name(const AblateOptions& options);
 
-StudyPlan plan_study(const AblateOptions& options, StudyFormat format);
+/// `stored` are the configs of a folder that is collected, or null. Its defaults hold in place of today's.
+StudyPlan plan_study(const AblateOptions& options, StudyFormat format, const Json& stored);
 
 }  // namespace heliocast::study

@@ -15,6 +15,7 @@
 
 #include "commands/scoring/gates.h"
 #include "heliocast/commands/output_checks.h"
+#include "heliocast/model/model.h"
 
 namespace heliocast::commands {
 namespace {
@@ -148,6 +149,14 @@ void ScoreSheet::add(SiteScoring& site, std::span<const Period> trained) {
   scorer_.add(site.scores, trained);
   if (site.chart) {
     charted_.push_back(std::move(*site.chart));
+  }
+}
+
+void ScoreSheet::note_pretraining(const SiteScoring& site) {
+  if (const std::size_t seen = site.scores.trained_rows(model::pretrained_periods(site.series)).count) {
+    warn(fmt::format(
+        "{}: the built-in model, global, was pretrained on {} of the scored rows, so the scores flatter it.",
+        site.series.site.name, seen));
   }
 }
 

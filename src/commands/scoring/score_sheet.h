@@ -29,6 +29,8 @@ class ScoreSheet {
   void warn(std::string text) { warnings_.push_back(std::move(text)); }
   /// Records what was assumed of a site's place and of its runs' arrival.
   void note_reading(const io::Reading& reading);
+  /// Warns if `global` learned from some of the scored rows.
+  void note_pretraining(const SiteScoring& site);
   /// Warns if forecasts that reach this far end within the day that `--day` asks for.
   void note_horizon(const Schedule& schedule, Seconds horizon);
   /// Records the columns that a model read past the issue time, and those that it did without.

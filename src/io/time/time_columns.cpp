@@ -18,10 +18,9 @@ constexpr std::string_view kEndKeys =
     "periodend timestampend intervalend endtime timeend end enddatetime periodending hourending";
 constexpr std::string_view kIssueKeys =
     "issuetime refdatetime issued issuedat issue issuedate runtime inittime referencetime "
-    "forecastreferencetime basetime "
-    "issuedatetime issuedtime init initdate initdatetime initialtime initializationtime initialisationtime "
-    "rundate "
-    "rundatetime runstart runinit modelrun modelruntime reftime analysistime";
+    "forecastreferencetime basetime issuedatetime issuedtime init initdate initdatetime initialtime "
+    "initializationtime initialisationtime "
+    "rundate rundatetime runstart runinit modelrun modelruntime reftime analysistime";
 constexpr std::string_view kStampKeys =
     "time timestamp stamp datetime date datetimestamp validtime valid targettime measuredon ts dt epoch unix "
     "unixtime unixtimestamp epochtime datum zeit zeitstempel fecha day yyyymmdd messdatum";

@@ -96,7 +96,10 @@ class WeatherBuilder {
   /// The issue times of the runs that can bear on what is asked for.
   [[nodiscard]] Period wanted_issues() const {
     if (issue_) {
-      return {*issue_ - kRunMemory - kLongestRun, *issue_ + Seconds{1}};
+      const Time first_reading = series_.grid.size > 0 ? series_.grid.start : *issue_;
+      const Time first =
+          std::clamp(first_reading - kDay, *issue_ - options_.run_memory, *issue_ - kRunMemory);
+      return {first - kLongestRun, *issue_ + Seconds{1}};
     }
     return {.until = options_.live ? now() : options_.period.until};
   }
@@ -172,8 +175,8 @@ class WeatherBuilder {
           "{}: has no issue times. Such an archive is stitched from runs that started after most forecasts "
           "would have been made, so it would show a skill that no live forecast has. "
           "Add a column issue_time or lead, name one with --weather-column issue_time=HEADER, put each run's "
-          "start in its file's name, as in "
-          "2024-06-01T12.csv, or download runs with `heliocast fetch --runs`. "
+          "start in its file's name, as in 2024-06-01T12.csv, or download runs with `heliocast fetch "
+          "--runs`. "
           "Only a live forecast takes one run without them",
           rows.files[0]);
     }

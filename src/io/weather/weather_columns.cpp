@@ -20,8 +20,7 @@ constexpr std::size_t kMaxVariables = 40;
 /// The first word of a weather model's name.
 constexpr std::string_view kModelWords =
     "ecmwf ifs aifs gfs gefs ncep hrrr nam nbm icon dwd gem cmc ukmo meteofrance arpege arome jma kma cma "
-    "bom "
-    "metno knmi dmi italia meteoswiss geosphere wrf best";
+    "bom metno knmi dmi italia meteoswiss geosphere wrf best";
 constexpr std::string_view kForecastWords = "forecast forecasted fcst fc pred predicted nwp";
 constexpr std::string_view kAccumulatedWords = "acc accum accumulated cum cumulative";
 /// Weather models' own names for GHI. The first ones are in J/m².
@@ -189,7 +188,8 @@ std::vector<WeatherColumn> find_weather_columns(const TableLayout& layout, std::
   for (const auto& [column, parts] : kept) {
     const std::string& stem = parts.first;
     std::string name = fmt::to_string(fmt::join(words_of(stem.substr(0, stem.find_first_of("(["))), "_"));
-    name = names.contains(stem) ? names[stem] : find_quantity(name) != nullptr ? name + "_other" : name;
+    name += find_quantity(name) != nullptr ? "_other" : "";
+    name = names.contains(stem) ? names[stem] : name;
     columns.push_back(
         {field_of(name, column, stem, layout, {.stated = stated, .remembered = remembered}, file),
          parts.second});

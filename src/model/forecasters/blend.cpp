@@ -60,7 +60,8 @@ std::vector<MissingInput> missing_inputs(const WindowSet& windows, std::span<con
     const dataset::WeatherInputs& inputs = windows.layout.weather[model];
     missing.emplace_back(
         fmt::format("the runs of '{}'", inputs.name),
-        std::ranges::count_if(issues, [&](std::size_t issue) { return windows.lacks_runs(issue, model); }));
+        std::ranges::count_if(issues, [&](std::size_t issue) { return windows.lacks_runs(issue, model); }),
+        true);
     for (std::size_t variable = 0; variable < inputs.variables.size(); ++variable) {
       const auto lacks = [&](std::size_t issue) { return windows.lacks_variable(issue, model, variable); };
       missing.emplace_back(fmt::format("{} of '{}'", inputs.variables[variable].name, inputs.name),
@@ -102,6 +103,7 @@ double rmse_of(std::span<const float> errors) {
 Blend::Blend(std::vector<BlendPart> parts, const Arrays& arrays, WindowSet inputs, std::vector<double> levels)
     : parts_(std::move(parts)),
       inputs_(std::move(inputs)),
+      leads_(inputs_.leads),
       levels_(std::move(levels)),
       weights_(expect(arrays, "weights", {static_cast<std::int64_t>(lead_group(inputs_.leads) + 1)}).values),
       shifts_(expect(arrays, "quantile_shifts",
@@ -141,8 +143,7 @@ void Blend::forecast_chunk(const WindowSet& windows, std::span<const std::size_t
   std::vector<IssueLead> pairs;
   std::vector<std::size_t> places;
   for (std::size_t index = chunk.first; index < chunk.end; ++index) {
-    for (IssueLead pair{static_cast<std::uint32_t>(issues[index]), 1}; pair.lead <= windows.leads;
-         ++pair.lead) {
+    for (IssueLead pair{static_cast<std::uint32_t>(issues[index]), 1}; pair.lead <= leads_; ++pair.lead) {
       if (!sets[0].bases.empty()) {
         sets[0].bases[sets[0].at(index, pair.lead)] = windows.basis(pair);
       }
@@ -175,12 +176,12 @@ void Blend::forecast_chunk(const WindowSet& windows, std::span<const std::size_t
 std::vector<ForecastSet> Blend::forecast(const WindowSet& windows, std::span<const std::size_t> issues,
                                          bool with_parts) const {
   const std::size_t count = issues.size();
-  const std::vector<float> zeros(count * windows.leads);
+  const std::vector<float> zeros(count * leads_);
   std::vector<ForecastSet> sets{
-      {"model", windows.leads, zeros, levels_, std::vector<float>(zeros.size() * levels_.size())}};
+      {"model", leads_, zeros, levels_, std::vector<float>(zeros.size() * levels_.size())}};
   sets[0].bases.resize(windows.layout.weather.empty() ? 0 : zeros.size());
   for (std::size_t part = 0; with_parts && parts_.size() > 1 && part < parts_.size(); ++part) {
-    sets.push_back({parts_[part].name, windows.leads, zeros});
+    sets.push_back({parts_[part].name, leads_, zeros});
   }
   const std::size_t chunk = parts_[0].members[0]->batch_windows(windows.leads);
   parallel_for((count + chunk - 1) / chunk, [&](std::size_t number) {

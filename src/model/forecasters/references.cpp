@@ -95,6 +95,32 @@ Climate fit_climate(const Frame& frame, Period period, std::span<const double> l
   return climate;
 }
 
+Climate usual_climate(Seconds step, std::size_t leads, std::span<const double> levels) {
+  constexpr double kHoursOfMemory = 5;
+  constexpr double kClearest = 1.1;
+  Climate climate{.mean_index = dataset::kTypicalIndex};
+  for (std::size_t lag = 1; lag <= leads + kDay / step; ++lag) {
+    climate.correlations.push_back(
+        static_cast<float>(std::exp(-(step / (kHoursOfMemory * kHour)) * static_cast<double>(lag))));
+  }
+  for (std::size_t index = 0; index < kHoursOfDay * levels.size(); ++index) {
+    // A power law with that mean.
+    climate.hourly_quantiles.push_back(static_cast<float>(
+        kClearest * std::pow(levels[index % levels.size()], kClearest / climate.mean_index - 1)));
+  }
+  return climate;
+}
+
+Climate between(const Climate& start, Climate end, double share) {
+  const auto weigh = [&](float before, float now) {
+    return std::lerp(before, now, static_cast<float>(share));
+  };
+  end.mean_index = weigh(start.mean_index, end.mean_index);
+  std::ranges::transform(start.correlations, end.correlations, end.correlations.begin(), weigh);
+  std::ranges::transform(start.hourly_quantiles, end.hourly_quantiles, end.hourly_quantiles.begin(), weigh);
+  return end;
+}
+
 Climate mean_climate(std::span<const Climate> climates) {
   Climate mean{0, std::vector<float>(climates[0].correlations.size()),
                std::vector<float>(climates[0].hourly_quantiles.size())};
@@ -141,7 +167,7 @@ ForecastSet ch_peen(const Frame& frame, const Climate& climate, std::span<const 
 std::vector<ForecastAnswer> ReferenceForecaster::forecast(std::span<const ForecastRequest> requests,
                                                           bool /*with_parts*/) const {
   std::vector<ForecastAnswer> answers;
-  for (const auto& [frame, climate, issues] : requests) {
+  for (const auto& [frame, climate, issues, trained] : requests) {
     ForecastSet set = ch_peen(*frame, *climate, issues, levels_);
     set.values = reference_forecasts(reference_, *frame, *climate, issues, age_).values;
     set.name = "model";

@@ -87,6 +87,12 @@ void RowMaker::fill_history(const Batch& batch, std::size_t pair, std::span<cons
   const std::vector<dataset::Input>& inputs = batch.windows->layout.history;
   const float* latest = batch.history[batch.window_of[pair]] + (batch.windows->window - 1) * inputs.size();
   const auto earlier = [&](std::size_t lag) { return latest - lag * inputs.size(); };
+  // Hours ahead, a run leaves the window nothing to add but a way to tell the training days apart.
+  constexpr float kLeastWeight = 0.28F;
+  if (batch.starting_points[pair].history_weight < kLeastWeight) {
+    std::fill_n(out, inputs.size() * (1 + kChangeSpans.size()) + lags_, 0.0F);
+    return;
+  }
   for (std::size_t column = 0; column < inputs.size(); ++column) {
     const float kept = present[inputs[column].sensor];
     *out++ = latest[column] * kept;

@@ -48,6 +48,18 @@ void write_history(const dataset::Batch& batch, std::int64_t kernel, float* out)
   }
 }
 
+void write_recent(const dataset::Batch& batch, std::size_t rows, float* out) {
+  const std::vector<dataset::Input>& inputs = batch.windows->layout.history;
+  for (std::size_t window = 0; window < batch.history.size(); ++window) {
+    const float* values = batch.history[window] + (batch.windows->window - rows) * inputs.size();
+    for (std::size_t row = 0; row < rows; ++row) {
+      for (const dataset::Input& input : inputs) {
+        *out++ = *values++ * batch.present[window][input.sensor];
+      }
+    }
+  }
+}
+
 void write_context(const dataset::Batch& batch, float* out) {
   for (std::size_t window = 0; window < batch.history.size(); ++window) {
     out = std::ranges::copy(batch.context[window], out).out;

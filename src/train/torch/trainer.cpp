@@ -19,8 +19,6 @@ using model::Arrays;
 
 constexpr std::size_t kLeadsPerWindow = 24;  // More leads than this are sampled.
 constexpr double kWarmUp = 0.15;             // The share of a cycle in which the learning rate rises.
-// The weight of the pinball loss, relative to half the squared error.
-constexpr float kQuantileWeight = 0.02F;
 // `training.weight_decay` is stated for an epoch of kTypicalSteps steps. A shorter epoch decays more in each
 // step, so that the decay in an epoch stays the same. Under kFewSteps it stops growing, or it would wipe out
 // the weights.
@@ -103,10 +101,15 @@ class Trainer {
 
   /// Returns the training error, in W/m².
   double train_epoch() {
-    std::seed_seq seeds{job_.seed, job_.seed >> 32, static_cast<std::uint64_t>(epochs_done())};
+    const auto parts = static_cast<std::size_t>(options_.epochs_a_pass);
+    const std::size_t part = epochs_done() % parts;
+    std::seed_seq seeds{job_.seed, job_.seed >> 32, static_cast<std::uint64_t>(epochs_done() / parts)};
     std::mt19937_64 random(seeds);
-    std::vector<std::size_t> order = windows_.issues;
-    std::ranges::shuffle(order, random);
+    std::vector<std::size_t> all = windows_.issues;
+    std::ranges::shuffle(all, random);
+    const std::span order(all.data() + all.size() * part / parts,
+                          all.data() + all.size() * (part + 1) / parts);
+    random.discard(part);
     const std::vector<IssueLead> pairs =
         dataset::examples(windows_, order, Role::kTraining, kLeadsPerWindow, random);
     const auto batches = dataset::batches_of(pairs, options_.batch);
@@ -125,7 +128,7 @@ class Trainer {
           rate * options_.weight_decay * kTypicalSteps / std::max<double>(batches.size(), kFewSteps);
       adam_.step(outputs, loss_gradient(outputs.detach(), batch, squares), rate, std::min(decay, 0.5));
     }
-    return typical_scale_ * std::sqrt(squares.item<double>() / batches.size());
+    return typical_scale_ * std::sqrt(squares.item<double>() / std::max<double>(batches.size(), 1));
   }
 
   /// The gradient of half the mean squared error and of the pinball loss, both in W/m² over the typical
@@ -152,7 +155,7 @@ class Trainer {
       return gradient;
     }
     const Tensor above = (outputs.slice(1, 1) + error).gt_(0);
-    const float share = kQuantileWeight * 3 / static_cast<float>(levels_.numel());
+    const float share = options_.quantile_weight * 3 / static_cast<float>(levels_.numel());
     return model::join(network_.pass(), {gradient, above.sub_(levels_).mul_(column([&](IssueLead pair) {
                                            return share * lead_weight(pair) / total * size(pair);
                                          }))});

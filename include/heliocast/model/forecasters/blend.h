@@ -48,6 +48,9 @@ class Blend : public Forecaster {
   /// Every lead of `issues`: the set `model`, and then any parts.
   [[nodiscard]] std::vector<ForecastSet> forecast(const dataset::WindowSet& windows,
                                                   std::span<const std::size_t> issues, bool with_parts) const;
+  /// Makes its forecasts end after that many leads.
+  void limit_leads(std::size_t leads) { leads_ = std::min(leads, inputs_.leads); }
+
   [[nodiscard]] DayCorrelations day_correlations() const override { return day_correlations_; }
 
   /// Forecast minus observation for each pair.
@@ -66,6 +69,7 @@ class Blend : public Forecaster {
 
   std::vector<BlendPart> parts_;
   dataset::WindowSet inputs_;
+  std::size_t leads_;
   std::vector<double> levels_;
   std::vector<float> weights_;  ///< [lead group]
   std::vector<float> shifts_;   ///< [basis][lead − 1][level], on the scale of the outputs.

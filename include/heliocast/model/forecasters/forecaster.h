@@ -17,12 +17,14 @@ struct ForecastRequest {
   const dataset::Frame* frame;
   const Climate* climate;
   std::vector<std::size_t> issues;  ///< Rows of the frame, ascending.
+  std::span<const Period> trained;  ///< When the model learned from this site's rows.
 };
 
 /// An optional column that dropped out.
 struct MissingInput {
   std::string name;
   std::size_t windows = 0;  ///< How many windows were forecast without it.
+  bool is_of_runs = false;  ///< It is a whole weather model.
 };
 
 struct ForecastAnswer {

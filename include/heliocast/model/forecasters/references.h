@@ -29,6 +29,12 @@ struct Climate {
 /// Fits the constants on the rows in `period`.
 Climate fit_climate(const dataset::Frame& frame, Period period, std::span<const double> levels);
 
+/// Round figures that fit no site well, and none absurdly.
+Climate usual_climate(Seconds step, std::size_t leads, std::span<const double> levels);
+
+/// The constants that lie `share` of the way from `start` to `end`.
+Climate between(const Climate& start, Climate end, double share);
+
 /// The mean of several sites' constants, for a site that has none.
 Climate mean_climate(std::span<const Climate> climates);
 

@@ -21,6 +21,7 @@ struct InputWidths {
 };
 
 void write_history(const dataset::Batch& batch, std::int64_t kernel, float* out);
+void write_recent(const dataset::Batch& batch, std::size_t rows, float* out);
 void write_context(const dataset::Batch& batch, float* out);
 void write_ahead(const dataset::Batch& batch, float* out);
 
@@ -32,6 +33,14 @@ typename Pass::Tensor history_tensor(const Pass& pass, const dataset::Batch& bat
                 {std::ssize(batch.history), static_cast<std::int64_t>(batch.windows->window),
                  kernel * InputWidths(batch).history},
                 [&](float* out) { write_history(batch, kernel, out); });
+}
+
+/// The inputs of each window's last rows, [window][row × input]. Undefined if `rows` is 0.
+template <typename Pass>
+typename Pass::Tensor recent_tensor(const Pass& pass, const dataset::Batch& batch, std::int64_t rows) {
+  return rows == 0 ? typename Pass::Tensor()
+                   : filled(pass, {std::ssize(batch.history), rows * InputWidths(batch).history},
+                            [&](float* out) { write_recent(batch, rows, out); });
 }
 
 /// The context features and which sensors are present, [window][…]. Undefined if there are none.

@@ -24,6 +24,7 @@ struct NetworkOptions {
   std::int64_t blocks = 1;
   bool float32 = false;
   std::int64_t run_units = 0;
+  std::int64_t recent_rows = 0;
 
   bool operator==(const NetworkOptions&) const = default;
 };
@@ -38,6 +39,8 @@ struct TrainingOptions {
   double l2 = 0;
   double weight_decay = 0;
   float first_lead_weight = 1;
+  int epochs_a_pass = 1;
+  float quantile_weight = 0;
 };
 
 }  // namespace heliocast::model

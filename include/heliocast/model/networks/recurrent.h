@@ -111,8 +111,10 @@ class DenseHead {
   using Tensor = typename Pass::Tensor;
 
   DenseHead(Parameters<Pass>& parameters, const NetworkOptions& options, InputWidths widths,
-            std::int64_t outputs) {
-    layers_.emplace_back(parameters, "dense1", 2 * options.units + widths.context, options.dense);
+            std::int64_t outputs)
+      : recent_rows_(options.recent_rows) {
+    layers_.emplace_back(parameters, "dense1",
+                         2 * options.units + widths.context + recent_rows_ * widths.history, options.dense);
     if (widths.ahead > 0) {
       ahead_ = parameters.add("dense1.ahead", ParameterKind::kWeight, {widths.ahead, options.dense},
                               {.spread = 1 / std::sqrt(widths.ahead)});
@@ -127,7 +129,9 @@ class DenseHead {
   }
 
   Tensor operator()(const Pass& pass, const Tensor& state, const dataset::Batch& batch) const {
-    Tensor x = to_pairs(pass, batch, layers_[0](pass, join(pass, {state, context_tensor(pass, batch)})));
+    const Tensor known =
+        join(pass, {state, context_tensor(pass, batch), recent_tensor(pass, batch, recent_rows_)});
+    Tensor x = to_pairs(pass, batch, layers_[0](pass, known));
     if (batch.weather.columns > 0) {
       x = x * history_weights(pass, batch, x.size(1));
     }
@@ -144,6 +148,7 @@ class DenseHead {
   }
 
  private:
+  std::int64_t recent_rows_;
   std::vector<Dense<Pass>> layers_;
   Tensor ahead_;
   std::optional<RunReader<Pass>> run_reader_;
