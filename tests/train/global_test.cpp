@@ -140,5 +140,18 @@ TEST(AdaptiveBands, FollowASiteThatIsCalmerOrWilderThanTheTrainingOne) {
   }
 }
 
+TEST(AdaptiveBands, OutlastAShortUpdate) {
+  const TimeSeries series = weather(260);
+  const Time end = series.grid.time(24 * 250);
+  Model model =
+      fit(config_of({"model=linear", "leads=3", "adapt_bands=true"}), series, {{.until = end - 40 * kDay}});
+  const auto band = [&] { return latest(model, series, end + 10 * kHour).block.forecasts[0].quantiles; };
+  const std::vector<float> adapted = band();
+  model.sites[0].trained.push_back({end - 40 * kDay, end});
+  EXPECT_EQ(band(), adapted);
+  model.sites[0].trained = {{series.grid.start, end}};
+  EXPECT_NE(band(), adapted);
+}
+
 }  // namespace
 }  // namespace heliocast::train

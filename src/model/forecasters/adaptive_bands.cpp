@@ -56,19 +56,31 @@ std::chrono::sys_days day_of(const dataset::Frame& frame, std::size_t row) {
   return solar_date(frame.series.site, frame.series.grid.middle(row));
 }
 
+/// The spans that a model knows so well that its errors there would be too small. A short update to a long
+/// training hardly moves it.
+std::vector<Period> well_learned(std::span<const Period> trained) {
+  Seconds total{};
+  for (const Period span : trained) {
+    total += span.until - span.from;
+  }
+  std::vector<Period> spans(trained.begin(), trained.end());
+  std::erase_if(spans, [&](Period span) { return 4 * (span.until - span.from) < total; });
+  return spans;
+}
+
 /// The issues to replay for a request. They depend on the time alone, and not on where the frame starts.
-/// Errors on rows that were trained on would be too small.
 std::vector<std::size_t> replayed_issues(const ForecastRequest& request) {
   const dataset::Frame& frame = *request.frame;
   const Grid& grid = frame.series.grid;
   std::vector<std::size_t> issues = request.issues.empty() ? request.issues : frame.usable_issues();
+  const std::vector<Period> learned = well_learned(request.trained);
   std::erase_if(issues, [&](std::size_t issue) {
     const Period targets{grid.time(issue + 1), grid.time(issue + 1 + frame.options.leads)};
     return targets.from.time_since_epoch() % kReplayEvery >= grid.step ||
            day_of(frame, issue) < day_of(frame, request.issues.front()) - kAdaptationSpan ||
            day_of(frame, issue) >= day_of(frame, request.issues.back()) ||
            std::ranges::any_of(
-               request.trained,
+               learned,
                [&](Period trained) { return trained.from < targets.until && targets.from < trained.until; });
   });
   const bool is_too_short =
