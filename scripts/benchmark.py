@@ -15,9 +15,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from measure import Run, heliocast, median, peer, print_header, print_row, run, settings
+from measure import Run, heliocast, median, peer, print_header, print_row, python_of, run, settings
 
-ALLOCATOR = {"MALLOC_TRIM_THRESHOLD_": str(1 << 31), "MALLOC_MMAP_THRESHOLD_": str(1 << 30)}
+ALLOCATOR = {"MALLOC_TRIM_THRESHOLD_": str((1 << 31) - 1), "MALLOC_MMAP_MAX_": "0"}
 AVX2 = {"HELIOCAST_ISA": "avx2", "ATEN_CPU_CAPABILITY": "avx2", "ONEDNN_MAX_CPU_ISA": "AVX2"}
 AVX2 |= {"MKL_ENABLE_INSTRUCTIONS": "AVX2"}
 SMALL = settings("model=network", "leads=1", "quantiles=[]")
@@ -36,7 +36,7 @@ def cases() -> list[Case]:
     wide = settings("network.units=330", "network.filters=100", "features.window=12", "training.batch=250")
     both = [("paper", "no attention"), ("paper-attention", "attention")]
     return [
-        *(Case(f"Paper, {name}", ["-c", config], 3) for config, name in both),
+        *(Case(f"Paper, {name}", ["-c", config], 6) for config, name in both),
         Case("Default network", SMALL, 20),
         *(Case(f"100 units, window 48, batch 64, {name}", ["-c", config, *narrow], 2) for config, name in both),
         *(Case(f"330 units, window 12, batch 250, {name}", ["-c", config, *wide], 2) for config, name in both),
@@ -45,14 +45,14 @@ def cases() -> list[Case]:
 
 
 def peer_settings(task: str, case: Case, options: argparse.Namespace) -> dict[str, dict[str, Any]]:
-    plain = {"bf16": False, "fused": False, "compile": False, "onnx": False, "environment": {}}
-    tuned = plain | {"fused": True, "environment": ALLOCATOR}
+    plain = {"bf16": False, "tuned": False, "compile": False, "onnx": False, "environment": {}}
+    tuned = plain | {"tuned": True, "environment": ALLOCATOR}
     peers = {"defaults": plain, "tuned fp32": tuned}
     if not case.environment:  # AVX2 has no bf16, and ONNX Runtime cannot be held to it.
         peers["tuned bf16"] = tuned | {"bf16": True}
         if options.compile:
             peers["compiled bf16"] = tuned | {"bf16": True, "compile": True}
-        if task == "forecast" and options.device == "cpu":
+        if task == "forecast" and options.onnx:
             peers["ONNX Runtime"] = tuned | {"onnx": True}
     return peers
 
@@ -81,7 +81,8 @@ class Benchmark:
         batch = model["config"]["training"]["batch"] if task == "train" else self.options.forecast_batch
         job = {"model": model, "sensors": sensors, "task": task, "batch": batch, "device": self.options.device}
         job |= setting | {"seconds": self.options.seconds}
-        done = peer("network", json.dumps(job), environment=setting["environment"] | case.environment)
+        python = python_of("onnx") if setting["onnx"] else ""
+        done = peer("network", json.dumps(job), environment=setting["environment"] | case.environment, python=python)
         return done, float(done.output)
 
     def compare(self, task: str, case: Case) -> None:
@@ -129,9 +130,10 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder that holds thar/")
     parser.add_argument("--only", default="", help="a regular expression for the cases' names, or 'live'")
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--seconds", type=float, default=1, help="how long each peer's loop is timed")
+    parser.add_argument("--seconds", type=float, default=3, help="how long each peer's loop is timed")
     parser.add_argument("--forecast-batch", type=int, default=256, help="the peers' batch for forecasts")
     parser.add_argument("--compile", action="store_true", help="also try torch.compile")
+    parser.add_argument("--onnx", action="store_true", help="also try ONNX Runtime, for forecasts")
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

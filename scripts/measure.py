@@ -38,8 +38,14 @@ def heliocast(*arguments: object, environment: dict[str, str] | None = None, cod
     return run([PROGRAM, *arguments], environment, code)
 
 
-def peer(module: str, *arguments: object, environment: dict[str, str] | None = None) -> Run:
-    return run([sys.executable, "-m", f"peers.{module}", *arguments], environment)
+def peer(module: str, *arguments: object, environment: dict[str, str] | None = None, python: str = "") -> Run:
+    return run([python or sys.executable, "-m", f"peers.{module}", *arguments], environment)
+
+
+def python_of(name: str) -> str:
+    """Installs the environment scripts/NAME.yml if need be, and gives its interpreter."""
+    script = 'source "$0" && install_environment "$1" "scripts/$1.yml" && echo "$toolchain/$1/bin/python"'
+    return run(["bash", "-c", script, SCRIPTS / "toolchain.sh", name]).output.strip()
 
 
 def median(runs: Iterable[Run]) -> Run:

@@ -4,11 +4,8 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.12
-  - pytorch-cpu
-  - onnxruntime
-  - onnx
-  - onnxscript
+  - python=3.13
+  - pytorch-cpu>=2.14
   - pvlib
   - lightgbm
   - statsmodels

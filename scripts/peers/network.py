@@ -44,8 +44,10 @@ class Network(nn.Module):
         if self.attention is None:
             state = torch.cat([last[0], last[1]], 1)
         else:
-            query, key, value = self.attention(states).unsqueeze(1).chunk(3, -1)
-            state = nn.functional.scaled_dot_product_attention(query, key, value).mean((1, 2))
+            # This is faster at 24 rows than scaled_dot_product_attention, and a product with strided states is slow.
+            query, key, value = self.attention(states.contiguous()).chunk(3, -1)
+            weights = (query @ key.transpose(1, 2) / query.size(2) ** 0.5).softmax(-1)
+            state = (weights.mean(1, keepdim=True) @ value).squeeze(1)
         return self.head(torch.cat([self.dropout(state), extras[:, : self.extras]], 1)).squeeze(1)
 
 
@@ -53,7 +55,7 @@ Step = Callable[[Tensor, Tensor], object]
 
 
 def training_step(network: Network, job: dict[str, Any]) -> Step:
-    adam = torch.optim.Adam(network.parameters(), 1e-3, weight_decay=1e-6, fused=job["fused"] or None)
+    adam = torch.optim.Adam(network.parameters(), 1e-3, weight_decay=1e-6, fused=job["tuned"] or None)
     forward = torch.compile(network) if job["compile"] else network
 
     def step(rows: Tensor, extras: Tensor) -> None:
@@ -91,6 +93,7 @@ def onnx_step(network: Network, rows: Tensor, extras: Tensor) -> Step:
 def windows_a_second(job: dict[str, Any]) -> float:
     """The values do not affect the speed, so the series is noise."""
     model, device = job["model"], job["device"]
+    torch.set_flush_denormal(job["tuned"])
     network = Network(model, job["sensors"]).to(device)
     series = torch.randn(50_000, len(model["inputs"]["history"]), device=device)
     windows = series.unfold(0, model["config"]["features"]["window"], 1).transpose(1, 2)

@@ -88,16 +88,15 @@ void differentiate_columns(const Activation a, const float* d_y, float* d_x, flo
 }
 
 void activate(const Activation& activation, const float* shift) {
-  for (size_t column = 0; column < activation.columns; column += kLanes) {
-    activate_columns(activation, shift, column);
-  }
+  run_tasks(parts(activation.columns, kLanes),
+            [&](size_t part) { activate_columns(activation, shift, part * kLanes); });
 }
 
 void activate_backward(const Activation& activation, const float* d_y, float* d_x, float* d_gain,
                        float* d_shift) {
-  for (size_t column = 0; column < activation.columns; column += kLanes) {
-    differentiate_columns(activation, d_y, d_x, d_gain, d_shift, column);
-  }
+  run_tasks(parts(activation.columns, kLanes), [&](size_t part) {
+    differentiate_columns(activation, d_y, d_x, d_gain, d_shift, part * kLanes);
+  });
 }
 
 }  // namespace heliocast::kernels::HWY_NAMESPACE

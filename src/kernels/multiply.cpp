@@ -6,7 +6,7 @@
 #define HWY_TARGET_INCLUDE "kernels/multiply.cpp"
 #include <hwy/foreach_target.h>
 
-#include "kernels/tile-inl.h"
+#include "kernels/block-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace heliocast::kernels::HWY_NAMESPACE {
@@ -25,9 +25,9 @@ void multiply(const Product& product, Precision precision, float* out) {
   const size_t height = round_up(parts(rows, wanted), kTileRows);
   const size_t blocks = parts(rows, height);
   const size_t total = product.count * blocks;
-  auto* block_product = multiply_block<float, float>;
+  auto* block_product = multiply_block<float, float, View<float>>;
   if (precision == Precision::kAuto) {
-    block_product = multiply_block<Fast, float>;
+    block_product = multiply_block<Fast, float, View<float>>;
   }
   run_tasks(threads, [&](size_t thread) {
     for (size_t task = thread * total / threads; task < (thread + 1) * total / threads; ++task) {
@@ -37,7 +37,7 @@ void multiply(const Product& product, Precision precision, float* out) {
       View<float> b = product.b;
       a.data += item * product.a_stride;
       b.data += item * product.b_stride;
-      block_product(a, b, {out + (item * rows + row) * columns, columns, product.bias, 0});
+      block_product(a, b, {out + (item * rows + row) * columns, columns, product.bias, 0}, {});
     }
   });
 }

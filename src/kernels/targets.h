@@ -5,13 +5,9 @@
 #define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_AVX10_2 | HWY_ALL_SVE | HWY_RVV)
 
 #include <cstddef>
-#include <functional>
+#include "heliocast/kernels/kernels.h"
 
 namespace heliocast::kernels {
-
-/// Runs task(0) to task(count - 1) on the caller's thread budget. Unlike parallel_for, it wakes waiting
-/// threads, which takes a microsecond, and its tasks must not throw.
-void run_tasks(std::size_t count, const std::function<void(std::size_t)>& task);
 
 constexpr std::size_t parts(std::size_t size, std::size_t part) { return (size + part - 1) / part; }
 constexpr std::size_t round_up(std::size_t size, std::size_t part) { return parts(size, part) * part; }

@@ -182,46 +182,6 @@ HWY_INLINE Vec multiply_add(Vec a, Vec b, Vec sum) {
   }
 }
 
-/// Sums that stay in registers.
-template <size_t kVectors>
-struct Tile {
-  Vec sums[kTileRows][kVectors];
-
-  /// Calls visit(row, vector, sum) for each, unrolled.
-  template <typename Visit>
-  HWY_INLINE void each(const Visit& visit) {
-    HWY_UNROLL(8) for (size_t row = 0; row < kTileRows; ++row) {
-      HWY_UNROLL(4) for (size_t vector = 0; vector < kVectors; ++vector) {
-        visit(row, vector, sums[row][vector]);
-      }
-    }
-  }
-
-  HWY_INLINE Tile() {
-    each([](size_t, size_t, Vec& sum) HWY_ATTR { sum = hn::Zero(kF); });
-  }
-
-  /// Adds left · panel over the words from `first` up to `last`.
-  template <typename T>
-  HWY_INLINE void add(Left<T> left, const T* panel, size_t first, size_t last) {
-    for (size_t word = first; word < last; ++word) {
-      const float* right = reinterpret_cast<const float*>(panel) + word * kPanel;
-      Vec factors[kTileRows];
-      HWY_UNROLL(8) for (size_t row = 0; row < kTileRows; ++row) {
-        float factor = 0;
-        std::memcpy(&factor, left.from(row, word).data, sizeof factor);
-        factors[row] = hn::Set(kF, factor);
-      }
-      HWY_UNROLL(4) for (size_t vector = 0; vector < kVectors; ++vector) {
-        const Vec column = hn::Load(kF, right + vector * kLanes);
-        HWY_UNROLL(8) for (size_t row = 0; row < kTileRows; ++row) {
-          sums[row][vector] = multiply_add<T>(factors[row], column, sums[row][vector]);
-        }
-      }
-    }
-  }
-};
-
 /// Where a product goes: out = product + addend. The addend may be null, `out` itself, or one row with stride
 /// 0.
 struct Sink {
@@ -237,85 +197,59 @@ struct Sink {
   [[nodiscard]] Sink accumulating() const { return {out, stride, out, stride}; }
 };
 
+/// left · panel for kRows rows, of which the first `rows` are kept. The sums stay in registers.
+template <typename T, size_t kRows, size_t kVectors>
+HWY_INLINE void multiply_tile(Left<T> left, size_t rows, const T* panel, size_t columns, size_t words,
+                              Sink sink) {
+  Vec sums[kRows][kVectors];
+  HWY_UNROLL(12) for (size_t row = 0; row < kRows; ++row) {
+    HWY_UNROLL(4) for (size_t vector = 0; vector < kVectors; ++vector) { sums[row][vector] = hn::Zero(kF); }
+  }
+  for (size_t word = 0; word < words; ++word) {
+    Vec right[kVectors];
+    HWY_UNROLL(4) for (size_t vector = 0; vector < kVectors; ++vector) {
+      right[vector] = hn::Load(kF, reinterpret_cast<const float*>(panel) + word * kPanel + vector * kLanes);
+    }
+    HWY_UNROLL(12) for (size_t row = 0; row < kRows; ++row) {
+      float factor = 0;
+      std::memcpy(&factor, left.from(row, word).data, sizeof factor);
+      HWY_UNROLL(4) for (size_t vector = 0; vector < kVectors; ++vector) {
+        sums[row][vector] = multiply_add<T>(hn::Set(kF, factor), right[vector], sums[row][vector]);
+      }
+    }
+  }
+  HWY_UNROLL(12) for (size_t row = 0; row < kRows; ++row) {
+    HWY_UNROLL(4) for (size_t vector = 0; vector < kVectors; ++vector) {
+      if (row < rows) {
+        const Sink to = sink.at(row, vector * kLanes);
+        const size_t count = vector + 1 < kVectors ? kLanes : columns - vector * kLanes;
+        const Vec sum = sums[row][vector];
+        store(to.addend == nullptr ? sum : hn::Add(sum, load(to.addend, count)), to.out, count);
+      }
+    }
+  }
+}
+
 /// left · panel for `rows` rows and at most kPanel columns.
 template <typename T, size_t kVectors = kTileVectors>
-HWY_NOINLINE void multiply_panel(Left<T> left, size_t rows, const T* panel, size_t columns, size_t words,
-                                 Sink sink) {
+HWY_INLINE void multiply_panel(const Left<T>& left, size_t rows, const T* panel, size_t columns, size_t words,
+                               const Sink& sink) {
   if constexpr (kVectors > 1) {
     if (columns <= (kVectors - 1) * kLanes) {
       multiply_panel<T, kVectors - 1>(left, rows, panel, columns, words, sink);
       return;
     }
   }
-  for (size_t first = 0; first < rows; first += kTileRows) {
-    Tile<kVectors> tile;
-    tile.add(left.from(first, 0), panel, 0, words);
-    tile.each([&](size_t row, size_t vector, Vec sum) HWY_ATTR __attribute__((always_inline)) {
-      if (first + row < rows) {
-        const Sink to = sink.at(first + row, vector * kLanes);
-        const size_t count = vector + 1 < kVectors ? kLanes : columns - vector * kLanes;
-        store(to.addend == nullptr ? sum : hn::Add(sum, load(to.addend, count)), to.out, count);
-      }
-    });
+  // A taller tile reads the panel less often. A narrow one needs the height, or each sum would wait for its
+  // own last addition.
+  constexpr size_t kTall = kVectors <= 2 ? 3 * kTileRows : kTileRows == 4 ? 6 : kTileRows;
+  size_t first = 0;
+  for (const size_t whole = rows - rows % (3 * kTileRows); first < whole; first += kTall) {
+    multiply_tile<T, kTall, kVectors>(left.from(first, 0), kTall, panel, columns, words, sink.at(first, 0));
   }
-}
-
-/// Prefetches one of `slices` parts of a matrix whose rows lie too far apart for the hardware prefetcher.
-template <typename T>
-HWY_INLINE void prefetch(const View<T>& matrix, size_t slice, size_t slices) {
-  constexpr size_t kCacheLine = 64 / sizeof(T);
-  const View<T> lines = matrix.column_stride == 1 ? matrix : matrix.transposed();
-  for (size_t row = slice * lines.rows / slices; row < (slice + 1) * lines.rows / slices; ++row) {
-    for (size_t column = 0; column < lines.columns; column += kCacheLine) {
-      __builtin_prefetch(lines.data + row * lines.row_stride + column, /*rw=*/0, /*locality=*/2);
-    }
-  }
-}
-
-constexpr size_t kSliceRows = 12;   ///< Rows multiplied between one prefetch and the next.
-constexpr size_t kBlockRows = 384;  ///< The most rows that multiply_block takes: their chunk stays in L2.
-
-/// a · b on one thread, with operands rounded to T.
-template <typename T, typename From>
-void multiply_block(const View<From>& a, const View<From>& b, Sink sink) {
-  constexpr size_t kLeftWords = (kBlockRows + 2 * kLanes) * kChunkWords;
-  thread_local const Buffer<float> scratch = [] {
-    Buffer<float> buffer = allocate<float>(kLeftWords + kPanel * kChunkWords);
-    std::fill_n(buffer.get(), kLeftWords, 0.0F);  // The last tile reads, and then drops, rows past the end.
-    return buffer;
-  }();
-  T* packed = reinterpret_cast<T*>(scratch.get());
-  T* panel = reinterpret_cast<T*>(scratch.get() + kLeftWords);
-  const size_t all_words = parts(a.columns, kPerWord<T>);
-  const size_t chunk = parts(all_words, parts(all_words, kChunkWords)) * kPerWord<T>;
-  for (size_t first = 0; first < a.columns; first += chunk, sink = sink.accumulating()) {
-    const size_t depth = std::min(chunk, a.columns - first);
-    const size_t words = parts(depth, kPerWord<T>);
-    Left<T> left{packed, words, 1};
-    if (a.column_stride == 1) {
-      for (size_t row = 0; row < a.rows; ++row) {
-        copy(a.data + row * a.row_stride + first, depth, packed + row * words * kPerWord<T>,
-             words * kPerWord<T>);
-      }
-    } else {
-      // A stride of an odd number of cache lines spreads the data over L1's sets.
-      left = {packed, 1, round_up(a.rows, kLanes) | kLanes};
-      pack(a.block(0, a.rows, first, depth).transposed(), packed, left.word_stride);
-    }
-    for (size_t column = 0; column < b.columns; column += kPanel) {
-      const size_t width = std::min(kPanel, b.columns - column);
-      pack(b.block(first, depth, column, width), panel, kPanel);
-      // The next panel lies along this chunk of b, or at the start of the next one.
-      const size_t next_column = column + kPanel < b.columns ? column + kPanel : 0;
-      const size_t next_row = next_column > 0 ? first : first + depth;
-      const View<From> next = b.block(next_row, std::min(chunk, b.rows - next_row), next_column,
-                                      std::min(kPanel, b.columns - next_column));
-      for (size_t row = 0, slices = parts(a.rows, kSliceRows); row < a.rows; row += kSliceRows) {
-        prefetch(next, row / kSliceRows, slices);
-        multiply_panel(left.from(row, 0), std::min(kSliceRows, a.rows - row), panel, width, words,
-                       sink.at(row, column));
-      }
-    }
+  for (; first < rows; first += kTileRows) {
+    multiply_tile<T, kTileRows, kVectors>(left.from(first, 0), rows - first, panel, columns, words,
+                                          sink.at(first, 0));
   }
 }
 

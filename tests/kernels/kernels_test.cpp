@@ -87,7 +87,7 @@ std::vector<double> slow_bilstm(const LstmShape& shape, const Floats& x, const F
 
 TEST_P(SlowVersions, BiLstmAndItsGradient) {
   for (int trial = 0; trial < 6; ++trial) {
-    const LstmShape shape{size(15), size(6), size(20), size(40), true, true};
+    const LstmShape shape{size(30), size(6), size(20), size(40), true, true};
     const Floats x = normal(shape.batch * shape.steps * shape.inputs), bias = normal(8 * shape.units);
     Floats weight = normal(8 * (shape.inputs + shape.units) * shape.units, 0.2F);
     const std::vector<double> expected = slow_bilstm(shape, x, weight, bias);
@@ -107,6 +107,55 @@ TEST_P(SlowVersions, BiLstmAndItsGradient) {
       return std::inner_product(d_out.begin(), d_out.end(), slow_bilstm(shape, x, moved, bias).begin(), 0.0);
     };
     EXPECT_NEAR(d_weight[nudged], (loss(1e-3F) - loss(-1e-3F)) / 2e-3, 5 * tolerance());
+  }
+}
+
+std::vector<double> slow_attention(const AttentionShape& shape, const Floats& x, const Floats& form) {
+  const auto [batch, rows, width, training] = shape;
+  std::vector<double> out(batch * width);
+  for (std::size_t query = 0; query < batch * rows; ++query) {
+    const float* window = &x[query / rows * rows * width];
+    std::vector<double> weights(rows);
+    for (std::size_t key = 0; key < rows; ++key) {
+      for (std::size_t cell = 0; cell < form.size(); ++cell) {
+        weights[key] +=
+            double{x[query * width + cell / width]} * form[cell] * window[key * width + cell % width];
+      }
+      weights[key] = std::exp(weights[key]);
+    }
+    const double total = std::accumulate(weights.begin(), weights.end(), 0.0) * static_cast<double>(rows);
+    for (std::size_t cell = 0; cell < rows * width; ++cell) {
+      out[query / rows * width + cell % width] += weights[cell / width] / total * window[cell];
+    }
+  }
+  return out;
+}
+
+TEST_P(SlowVersions, MeanAttentionAndItsGradients) {
+  for (int trial = 0; trial < 4; ++trial) {
+    const AttentionShape shape{size(15), size(19), size(35), true};
+    const Floats x = normal(shape.batch * shape.rows * shape.width);
+    const Floats form = normal(shape.width * shape.width, 1.0F / static_cast<float>(shape.width));
+    const std::vector<double> expected = slow_attention(shape, x, form);
+    Floats out(expected.size());
+    const auto kernel = make_mean_attention(shape, precision());
+    kernel->forward(x.data(), form.data(), out.data());
+    for (std::size_t index = 0; index < out.size(); ++index) {
+      ASSERT_NEAR(out[index], expected[index], tolerance());
+    }
+    const Floats d_out = normal(out.size());
+    Floats d_x(x.size()), d_form(form.size());
+    kernel->backward(x.data(), form.data(), d_out.data(), d_x.data(), d_form.data());
+    const std::size_t in_x = size(x.size()) - 1, in_form = size(form.size()) - 1;
+    const auto loss = [&](float of_x, float of_form) {
+      Floats moved_x = x, moved_form = form;
+      moved_x[in_x] += of_x;
+      moved_form[in_form] += of_form;
+      return std::inner_product(d_out.begin(), d_out.end(),
+                                slow_attention(shape, moved_x, moved_form).begin(), 0.0);
+    };
+    EXPECT_NEAR(d_x[in_x], (loss(1e-3F, 0) - loss(-1e-3F, 0)) / 2e-3, 5 * tolerance());
+    EXPECT_NEAR(d_form[in_form], (loss(0, 1e-3F) - loss(0, -1e-3F)) / 2e-3, 5 * tolerance());
   }
 }
 

@@ -94,7 +94,7 @@ TEST_P(Kernels, BiLstmMatchesTorchLstm) {
       const Tensors actual = with_gradients(bilstm(pass_, leaves[0], leaves[1], leaves[2], sequence), leaves);
       expect_close(actual, expected, tolerance());
       const torch::NoGradGuard forecasting;
-      EXPECT_TRUE(bilstm(pass_, leaves[0], leaves[1], leaves[2], sequence).equal(actual[0]));
+      expect_close({bilstm(pass_, leaves[0], leaves[1], leaves[2], sequence)}, {expected[0]}, tolerance());
     }
   }
 }

@@ -13,7 +13,7 @@ namespace {
 
 // If this fails after a deliberate change, raise kResultsRevision and record the new figures with it.
 TEST(Provenance, TheRevisionNamesTodaysResults) {
-  ASSERT_EQ(kResultsRevision, 3);
+  ASSERT_EQ(kResultsRevision, 4);
   const std::map<std::string, double> recorded{{"model=network", 67.0357},
                                                {"model=trees", 67.6633},
                                                {"model=linear", 69.0598},

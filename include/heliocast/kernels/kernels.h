@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -16,6 +17,10 @@ namespace heliocast::kernels {
 std::vector<std::string> instruction_sets();
 /// Restricts the kernels to one of instruction_sets(). Throws InputError for any other name.
 void use_instruction_set(const std::string& name);
+
+/// Runs task(0) to task(count - 1) on the caller's thread budget. Unlike parallel_for, it wakes waiting
+/// threads, which takes a microsecond, and its tasks must not throw.
+void run_tasks(std::size_t count, const std::function<void(std::size_t)>& task);
 
 /// While it lives, this thread takes denormal numbers as zero. An L2 penalty drives unused weights down among
 /// them, where x86 arithmetic is several times slower.
@@ -89,6 +94,24 @@ class BiLstm {
 };
 
 std::unique_ptr<BiLstm> make_bilstm(const LstmShape& shape, Precision precision);
+
+struct AttentionShape {
+  std::size_t batch;
+  std::size_t rows;
+  std::size_t width;
+  bool training;  ///< Keep what backward() needs.
+};
+
+/// For each window X, the mean over the rows of softmax(X F Xᵀ) X, and then its gradients.
+/// `x` is [batch][rows][width], `form` (F) is [width][width], and `out` is [batch][width].
+class MeanAttention {
+ public:
+  virtual ~MeanAttention() = default;
+  virtual void forward(const float* x, const float* form, float* out) = 0;
+  virtual void backward(const float* x, const float* form, const float* d_out, float* d_x, float* d_form) = 0;
+};
+
+std::unique_ptr<MeanAttention> make_mean_attention(const AttentionShape& shape, Precision precision);
 
 /// A hash of the seed and a value's position decides whether the value is kept.
 struct Dropout {

@@ -10,7 +10,7 @@ namespace heliocast::train {
 
 /// Raise it with any change that gives the same config and data another model, other forecasts or other
 /// references. The test `Provenance.TheRevisionNamesTodaysResults` fails until that is done.
-inline constexpr int kResultsRevision = 3;
+inline constexpr int kResultsRevision = 4;
 
 /// What decides a training's result, besides its config and its data.
 struct Provenance {

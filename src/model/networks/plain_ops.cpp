@@ -39,6 +39,13 @@ PlainTensor bilstm(const PlainPass& pass, const PlainTensor& x, const PlainTenso
   return out;
 }
 
+PlainTensor mean_attention(const PlainPass& pass, const PlainTensor& x, const PlainTensor& form) {
+  PlainTensor out({x.size(0), x.size(2)});
+  kernels::make_mean_attention(attention_shape(x, false), pass.precision)
+      ->forward(x.contiguous().data(), form.contiguous().data(), out.data());
+  return out;
+}
+
 PlainTensor softmax(const PlainPass& /*pass*/, const PlainTensor& x) {
   PlainTensor out(x.shape());
   kernels::softmax(x.contiguous().data(), x.numel() / x.size(-1), x.size(-1), out.data());

@@ -1,11 +1,13 @@
 #include "train/torch/adam.h"
 
+#include <ATen/Parallel.h>
 #include <ATen/ops/_foreach_mul.h>
 #include <ATen/ops/_fused_adam.h>
 #include <ATen/ops/zeros_like.h>
 #include <c10/core/GradMode.h>
 #include <fmt/format.h>
 #include <torch/csrc/autograd/autograd.h>
+#include <algorithm>
 
 namespace heliocast::train {
 
@@ -21,6 +23,11 @@ Adam::Adam(const model::Parameters<TorchPass>& parameters, double l2) : l2_(l2) 
     }
   }
   steps_ = means_[0].new_zeros({});
+  constexpr std::int64_t kWorthSharing = 1 << 16;
+  const auto is_large = [](const Tensor& tensor) {
+    return tensor.is_cpu() && tensor.numel() >= kWorthSharing;
+  };
+  pieces_ = std::ranges::any_of(tensors_, is_large) ? 2 : 1;
 }
 
 void Adam::step(const Tensor& outputs, const Tensor& d_outputs, double learning_rate, double decay) {
@@ -33,17 +40,32 @@ void Adam::step(const Tensor& outputs, const Tensor& d_outputs, double learning_
   }
   const c10::NoGradGuard no_gradients;
   steps_.add_(1);
-  const auto update = [&](std::size_t first, std::size_t count, double l2) {
-    const auto part = [&](const std::vector<Tensor>& all) { return at::TensorList(all).slice(first, count); };
-    at::_fused_adam_(part(tensors_), part(gradients), part(means_), part(squares_), {},
-                     std::vector(count, steps_), learning_rate, /*beta1=*/0.9, /*beta2=*/0.999, l2,
+  // `part` picks the same piece of each of the lists' tensors.
+  const auto update = [&](const auto& part, double l2) {
+    const std::vector<Tensor> values = part(tensors_);
+    at::_fused_adam_(values, part(gradients), part(means_), part(squares_), {},
+                     std::vector(values.size(), steps_), learning_rate, /*beta1=*/0.9, /*beta2=*/0.999, l2,
                      /*eps=*/1e-8, /*amsgrad=*/false, /*maximize=*/false);
   };
   if (decay > 0) {
     at::_foreach_mul_(at::TensorList(tensors_).slice(0, weights_), 1 - decay);
   }
-  update(0, weights_, l2_);
-  update(weights_, tensors_.size() - weights_, 0);
+  kernels::run_tasks(pieces_, [&](std::size_t piece) {
+    const c10::NoGradGuard in_this_thread;
+    at::init_num_threads();
+    update(
+        [&](const std::vector<Tensor>& all) {
+          std::vector<Tensor> parts = at::TensorList(all).slice(0, weights_).vec();
+          for (Tensor& part : parts) {
+            part = pieces_ == 1 ? part
+                                : part.view(-1).slice(0, part.numel() * piece / pieces_,
+                                                      part.numel() * (piece + 1) / pieces_);
+          }
+          return parts;
+        },
+        l2_);
+  });
+  update([&](const std::vector<Tensor>& all) { return at::TensorList(all).slice(weights_).vec(); }, 0);
 }
 
 model::Arrays Adam::save() const {

@@ -21,6 +21,7 @@ class Adam {
 
  private:
   double l2_;
+  std::size_t pieces_ = 1;   ///< Each weight is updated in so many pieces, side by side.
   std::size_t weights_ = 0;  ///< How many of the tensors get the L2 penalty. They come first.
   std::vector<Tensor> tensors_;
   std::vector<Tensor> means_;

@@ -50,34 +50,69 @@ struct ProductFunction : Function<ProductFunction> {
   }
 };
 
-struct LstmFunction : Function<LstmFunction> {
-  struct State : torch::CustomClassHolder {
-    std::unique_ptr<kernels::BiLstm> kernel;
-  };
+/// Holds a fused kernel from the forward pass to the backward one.
+template <typename Kernel>
+struct KeptKernel : torch::CustomClassHolder {
+  std::unique_ptr<Kernel> kernel;
 
-  static Tensor forward(AutogradContext* context, const Tensor& x, const Tensor& weight, const Tensor& bias,
-                        const kernels::LstmShape& shape, Precision precision) {
-    auto state = c10::make_intrusive<State>();
-    state->kernel = kernels::make_bilstm(shape, precision);
-    const std::int64_t width = bias.size(1) / 2;
-    Tensor out = shape.sequence ? at::empty({x.size(0), x.size(1), width}, x.options())
-                                : at::empty({x.size(0), width}, x.options());
-    state->kernel->forward(data(x), data(weight), data(bias), data(out));
-    context->save_for_backward({x, weight, bias});
-    context->saved_data["state"] = c10::IValue::make_capsule(std::move(state));
+  static Kernel& keep(AutogradContext* context, std::unique_ptr<Kernel> kernel) {
+    const auto holder = c10::make_intrusive<KeptKernel>();
+    holder->kernel = std::move(kernel);
+    context->saved_data["kernel"] = c10::IValue::make_capsule(holder);
+    return *holder->kernel;
+  }
+
+  static std::unique_ptr<Kernel> take(AutogradContext* context) {
+    const auto holder =
+        c10::static_intrusive_pointer_cast<KeptKernel>(context->saved_data["kernel"].toCapsule());
+    TORCH_CHECK(holder->kernel, "a fused kernel gives its gradients only once");
+    return std::move(holder->kernel);
+  }
+};
+
+struct AttentionFunction : Function<AttentionFunction> {
+  using Kept = KeptKernel<kernels::MeanAttention>;
+
+  static Tensor forward(AutogradContext* context, const Tensor& x, const Tensor& form,
+                        const kernels::AttentionShape& shape, Precision precision) {
+    Tensor out = at::empty({x.size(0), x.size(2)}, x.options());
+    Kept::keep(context, kernels::make_mean_attention(shape, precision))
+        .forward(data(x), data(form), data(out));
+    context->save_for_backward({x, form});
     return out;
   }
 
   static variable_list backward(AutogradContext* context, const variable_list& gradients) {
     const variable_list saved = context->get_saved_variables();
-    const auto state = c10::static_intrusive_pointer_cast<State>(context->saved_data["state"].toCapsule());
-    const std::unique_ptr<kernels::BiLstm> kernel = std::move(state->kernel);
-    TORCH_CHECK(kernel, "the fused LSTM gives its gradients only once");
+    variable_list result{at::empty_like(saved[0]), at::empty_like(saved[1]), Tensor(), Tensor()};
+    Kept::take(context)->backward(data(saved[0]), data(saved[1]), data(gradients[0].contiguous()),
+                                  data(result[0]), data(result[1]));
+    return result;
+  }
+};
+
+struct LstmFunction : Function<LstmFunction> {
+  using Kept = KeptKernel<kernels::BiLstm>;
+
+  static Tensor forward(AutogradContext* context, const Tensor& x, const Tensor& weight, const Tensor& bias,
+                        const kernels::LstmShape& shape, Precision precision) {
+    const std::int64_t width = bias.size(1) / 2;
+    Tensor out = shape.sequence ? at::empty({x.size(0), x.size(1), width}, x.options())
+                                : at::empty({x.size(0), width}, x.options());
+    Kept::keep(context, kernels::make_bilstm(shape, precision))
+        .forward(data(x), data(weight), data(bias), data(out));
+    context->save_for_backward({x, weight, bias});
+
+    return out;
+  }
+
+  static variable_list backward(AutogradContext* context, const variable_list& gradients) {
+    const variable_list saved = context->get_saved_variables();
     const Tensor& x = saved[0];
     const Tensor d_x = at::empty({2, x.size(0), x.size(1), x.size(2)}, x.options());
     const Tensor d_weight = at::empty_like(saved[1]);
     const Tensor d_bias = at::empty_like(saved[2]);
-    kernel->backward(data(gradients[0].contiguous()), data(d_x), data(d_weight), data(d_bias));
+    Kept::take(context)->backward(data(gradients[0].contiguous()), data(d_x), data(d_weight), data(d_bias));
     return {d_x[0].add_(d_x[1]), d_weight, d_bias, Tensor(), Tensor()};
   }
 };
@@ -202,6 +237,14 @@ Tensor bilstm(const TorchPass& pass, const Tensor& x, const Tensor& weight, cons
   }
   const kernels::LstmShape shape = model::lstm_shape(x, bias, sequence, wants_gradient(weight));
   return LstmFunction::apply(x.contiguous(), weight, bias, shape, pass.precision);
+}
+
+Tensor mean_attention(const TorchPass& pass, const Tensor& x, const Tensor& form) {
+  if (!x.is_cpu()) {
+    return x.matmul(form).bmm(x.mT()).softmax(-1).mean(1, /*keepdim=*/true).bmm(x).squeeze(1);
+  }
+  return AttentionFunction::apply(x.contiguous(), form.contiguous(),
+                                  model::attention_shape(x, wants_gradient(form)), pass.precision);
 }
 
 Tensor dropout(const TorchPass& pass, const Tensor& x) {

@@ -50,6 +50,9 @@ Tensor bilstm(const TorchPass& pass, const Tensor& x, const Tensor& weight, cons
 /// Like bilstm(), but through the operator behind torch::nn::LSTM.
 Tensor library_bilstm(const Tensor& x, const Tensor& weight, const Tensor& bias, bool sequence);
 
+/// See kernels::MeanAttention.
+Tensor mean_attention(const TorchPass& pass, const Tensor& x, const Tensor& form);
+
 Tensor dropout(const TorchPass& pass, const Tensor& x);
 
 /// Batch normalisation in training, ReLU and dropout, for sums of [rows][columns]. It updates the running

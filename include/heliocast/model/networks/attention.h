@@ -23,13 +23,10 @@ class Attention {
   /// later one.
   [[nodiscard]] Tensor weights(const Pass& pass, const Tensor& queries, const Tensor& memory,
                                bool causal = false) const {
-    // With one head, Q Kᵀ = X (Wq Wkᵀ) Mᵀ needs one projection of the rows, not two.
-    Tensor scores = heads_ == 1
-                        ? multiply(pass, linear(pass, queries, linear(pass, query_, key_.transpose(0, 1))),
-                                   memory.transpose(1, 2))
-                        : multiply(pass, split_heads(linear(pass, queries, query_)),
-                                   split_heads(linear(pass, memory, key_)).transpose(1, 2));
-    scores = scores * std::sqrt(static_cast<double>(heads_) / static_cast<double>(memory.size(2)));
+    Tensor scores = heads_ == 1 ? multiply(pass, linear(pass, queries, form(pass)), memory.transpose(1, 2))
+                                : multiply(pass, split_heads(linear(pass, queries, query_)),
+                                           split_heads(linear(pass, memory, key_)).transpose(1, 2)) *
+                                      scale();
     const std::int64_t rows = queries.size(1);
     const std::int64_t columns = memory.size(1);
     if (causal && rows > 1) {
@@ -49,9 +46,12 @@ class Attention {
     return mixed.reshape({batch, heads_, rows, -1}).transpose(1, 2).reshape({batch, rows, -1});
   }
 
-  /// The mean of attend() over the queries, [batch][width]. The mean commutes with Wv, so only one row is
-  /// projected.
+  /// The mean of attend() over the queries, which are the memory's last rows: [batch][width]. The mean
+  /// commutes with Wv, so only one row is projected.
   [[nodiscard]] Tensor pooled(const Pass& pass, const Tensor& queries, const Tensor& memory) const {
+    if (heads_ == 1 && queries.size(1) == memory.size(1)) {
+      return value_(pass, mean_attention(pass, memory, form(pass)));
+    }
     const Tensor mixed =
         multiply(pass, weights(pass, queries, memory).mean(2), memory);  // [batch][heads][width]
     const Tensor slices =
@@ -61,6 +61,16 @@ class Attention {
   }
 
  private:
+  /// 1 / √d
+  [[nodiscard]] double scale() const {
+    return std::sqrt(static_cast<double>(heads_) / static_cast<double>(key_.size(0)));
+  }
+
+  /// With one head, Q Kᵀ / √d = X (Wq Wkᵀ / √d) Mᵀ needs one projection of the rows, not two.
+  [[nodiscard]] Tensor form(const Pass& pass) const {
+    return linear(pass, query_, key_.transpose(0, 1)) * scale();
+  }
+
   /// [batch][rows][width] to [batch × heads][rows][d].
   [[nodiscard]] Tensor split_heads(const Tensor& x) const {
     return x.reshape({x.size(0), x.size(1), heads_, -1})

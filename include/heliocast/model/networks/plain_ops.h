@@ -31,6 +31,9 @@ PlainTensor multiply(const PlainPass& pass, const PlainTensor& a, const PlainTen
 /// See kernels::BiLstm for the shapes.
 PlainTensor bilstm(const PlainPass& pass, const PlainTensor& x, const PlainTensor& weight,
                    const PlainTensor& bias, bool sequence);
+/// See kernels::MeanAttention.
+PlainTensor mean_attention(const PlainPass& pass, const PlainTensor& x, const PlainTensor& form);
+
 /// softmax() and layer_norm() both work along the last axis.
 PlainTensor softmax(const PlainPass& pass, const PlainTensor& x);
 PlainTensor layer_norm(const PlainPass& pass, const PlainTensor& x, const PlainTensor& gain,

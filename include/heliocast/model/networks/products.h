@@ -39,4 +39,10 @@ kernels::LstmShape lstm_shape(const Tensor& x, const Tensor& bias, bool sequence
   return {of(x.size(0)), of(x.size(1)), of(x.size(2)), of(bias.size(1) / 4), sequence, training};
 }
 
+template <typename Tensor>
+kernels::AttentionShape attention_shape(const Tensor& x, bool training) {
+  const auto of = [](std::int64_t value) { return static_cast<std::size_t>(value); };
+  return {of(x.size(0)), of(x.size(1)), of(x.size(2)), training};
+}
+
 }  // namespace heliocast::model
