@@ -31,6 +31,8 @@ void add_data_options(CLI::App& command, io::DataOptions& options);
 void add_weather_options(CLI::App& command, io::DataOptions& options);
 /// `--daily`, `--day` and `--local`.
 void add_schedule_options(CLI::App& command, Schedule& schedule);
+/// `--forecast`, which it returns, and the options that say how to read its files.
+CLI::Option* add_forecast_options(CLI::App& command, io::ForecastOptions& options, const std::string& help);
 /// `--format`, `--json` and `--fail-under`.
 void add_score_options(CLI::App& command, commands::ScoreOptions& options);
 /// `-c`, `--set` and its shorthands.

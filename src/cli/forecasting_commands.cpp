@@ -127,17 +127,9 @@ void add_verify(CLI::App& app) {
   add_schedule_options(command, options->data.schedule);
   command.get_option("--step")->description(
       "The length of the scored intervals (default: the forecasts' own)");
-  command.add_option("--forecast", options->forecast_files, "Files of forecasts")->required();
-  add_zone_option(command, "--forecast-tz", options->stated.zone,
-                  "As --tz, for those files (default: DATA's)");
-  command.add_option_function<std::string>(
-      "--forecast-label", [options](const std::string& text) { options->stated.label = parse_label(text); },
-      "As --label, for those files (default: DATA's)");
-  add_quantity_option(command, "--forecast-unit", "UNIT", options->stated.units,
-                      "Their unit, such as ghi=kW/m2");
-  add_quantity_option(
-      command, "--forecast-column", "HEADER", options->stated.headers,
-      "Which of their columns holds ghi, time, issue_time, lead, site, or a quantile such as p10");
+  add_forecast_options(command, options->forecasts,
+                       "Files of forecasts; repeat it with names to compare several forecasters")
+      ->required();
   add_score_outputs(command, options->scores);
 }
 

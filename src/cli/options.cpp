@@ -167,6 +167,25 @@ void add_weather_options(CLI::App& command, io::DataOptions& options) {
   command.option_defaults()->group("OPTIONS");
 }
 
+CLI::Option* add_forecast_options(CLI::App& command, io::ForecastOptions& options, const std::string& help) {
+  io::ReadSettings& stated = options.stated;
+  CLI::Option* files =
+      command
+          .add_option_function<std::vector<std::string>>(
+              "--forecast", [&options](const std::vector<std::string>& words) { options.add(words); }, help)
+          ->type_name("[NAME=]FILE")
+          ->trigger_on_parse();
+  add_zone_option(command, "--forecast-tz", stated.zone, "As --tz, for those files (default: DATA's)");
+  command.add_option_function<std::string>(
+      "--forecast-label", [&stated](const std::string& text) { stated.label = parse_label(text); },
+      "As --label, for those files (default: DATA's)");
+  add_quantity_option(command, "--forecast-unit", "UNIT", stated.units, "Their unit, such as ghi=kW/m2");
+  add_quantity_option(
+      command, "--forecast-column", "HEADER", stated.headers,
+      "Which of their columns holds ghi, time, issue_time, lead, site, or a quantile such as p10");
+  return files;
+}
+
 void add_schedule_options(CLI::App& command, Schedule& schedule) {
   constexpr int kLastDay = 100;
   command.option_defaults()->group("Choosing forecasts");

@@ -14,18 +14,12 @@ namespace {
 ForecastSet rival_forecasts(model::EveryWindow& windows, const ForecastBlock& block) {
   const ForecastBlock rival =
       windows.block({block.grid.time(block.issues.front() + 1), block.grid.time(block.issues.back() + 2)});
-  const ForecastSet& from = rival.forecasts[0];
-  ForecastSet set{std::string(kRivalName), block.forecasts[0].leads};
-  set.values.assign(block.issues.size() * set.leads, kMissing);
-  for (std::size_t issue = 0; issue < block.issues.size(); ++issue) {
-    const auto same = std::ranges::equal_range(rival.issues, block.grid.time(block.issues[issue]), {},
-                                               [&](std::size_t row) { return rival.grid.time(row); });
-    if (!same.empty()) {
-      std::copy_n(&from.values[from.at(same.begin() - rival.issues.begin(), 1)],
-                  std::min(from.leads, set.leads), &set.values[set.at(issue, 1)]);
-    }
+  if (rival.issues.empty()) {
+    return {std::string(kRivalName), block.forecasts[0].leads,
+            std::vector(block.forecasts[0].values.size(), kMissing)};
   }
-  return set;
+  ForecastSet set = rival.aligned_with(block);
+  return {std::string(kRivalName), set.leads, std::move(set.values)};
 }
 
 /// The model that `--beats` names.
@@ -121,6 +115,7 @@ bool evaluate(const EvaluateOptions& options) {
   }
   report::Exhibits exhibits{.attention_of = "model", .facts = {{"Model", options.model.filename()}}};
   if (rival) {
+    sheet.expect_rival();
     exhibits.facts.emplace_back("Other model", options.rival.filename());
   }
   report::add_sources(exhibits, io::input_paths(options.data, sites));

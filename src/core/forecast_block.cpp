@@ -35,6 +35,26 @@ void ForecastBlock::append_lead(const ForecastBlock& later, std::size_t lead) {
   }
 }
 
+ForecastSet ForecastBlock::aligned_with(const ForecastBlock& other) const {
+  const ForecastSet& from = forecasts[0];
+  const std::size_t levels = from.levels.size();
+  const std::size_t count = other.forecasts[0].values.size();
+  ForecastSet set{from.name, other.forecasts[0].leads, std::vector(count, kMissing), from.levels,
+                  std::vector(count * levels, kMissing)};
+  const std::size_t leads = std::min(from.leads, set.leads);
+  for (std::size_t issue = 0; issue < other.issues.size(); ++issue) {
+    const auto same = std::ranges::equal_range(issues, other.grid.time(other.issues[issue]), {},
+                                               [&](std::size_t row) { return grid.time(row); });
+    if (!same.empty()) {
+      const std::size_t first = from.at(same.begin() - issues.begin(), 1);
+      std::copy_n(&from.values[first], leads, &set.values[set.at(issue, 1)]);
+      std::copy_n(from.quantiles.data() + first * levels, leads * levels,
+                  set.quantiles.data() + set.at(issue, 1) * levels);
+    }
+  }
+  return set;
+}
+
 std::pair<std::size_t, std::size_t> band_of(const std::vector<double>& levels) {
   const auto index_of = [&](double level) -> std::size_t {
     return std::ranges::find_if(levels, [&](double l) { return std::abs(l - level) < 1e-6; }) -

@@ -14,7 +14,7 @@
 namespace heliocast::dataset {
 namespace {
 
-// An optional feature is used only if at least this fraction of the daylight training rows have it.
+// A feature is used only if at least this fraction of the daylight training rows have it.
 constexpr double kMinCoverage = 0.1;
 
 /// The mean and the spread of the values that are not NaN, by Welford's algorithm.
@@ -60,6 +60,11 @@ Summary summarise(const std::string& name, std::span<const TrainingFrame> sites)
     }
   }
   return {is_unscaled(name) ? Input{name} : moments.scaler(name), lit_present / lit, moments.varies()};
+}
+
+/// A missing irradiance counts as 0 in the dark, so even an absent column covers some twilight rows.
+bool is_lacking(std::string_view name, double coverage) {
+  return coverage < kMinCoverage && columns_behind(name) != quantity::kGhi;
 }
 
 /// From the runs that arrive within the sites' rows. Empty if none of them has a value there.
@@ -161,6 +166,21 @@ std::string missing_input_message(const TimeSeries& series, const std::string& n
                      other_columns_behind(name));
 }
 
+std::vector<std::string> lacking_inputs(const TimeSeries& series, const FeatureOptions& options) {
+  std::vector<std::string> names = select_features(options).inputs;
+  std::erase_if(names, [](const std::string& name) {
+    return columns_behind(name).empty() || columns_behind(name) == quantity::kGhi;
+  });
+  if (names.empty()) {
+    return names;
+  }
+  const TrainingFrame site{{series, {}, options}, split_rows(series, {}, {})};
+  std::erase_if(names, [&](const std::string& name) {
+    return !is_lacking(name, summarise(name, {&site, 1}).coverage);
+  });
+  return names;
+}
+
 std::vector<std::size_t> usable_issues(const Frame& frame, std::span<const std::string> names) {
   std::vector<std::size_t> issues = frame.usable_issues();
   for (const std::string& name : names) {
@@ -184,7 +204,7 @@ InputLayout fit_layout(std::span<const TrainingFrame> sites, std::span<const std
   fit_target_range(layout, sites);
   const auto needed = [&](const std::string& name, std::string_view key) {
     const Summary summary = summarise(name, sites);
-    if (summary.coverage == 0 && columns_behind(name) != quantity::kGhi) {
+    if (is_lacking(name, summary.coverage)) {
       throw InputError("{}; name the column with --column, or take it out of features.{}",
                        missing_input_message(first, name), key);
     }

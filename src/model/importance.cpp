@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 #include <set>
 
@@ -121,6 +122,22 @@ class Shuffle {
   std::vector<std::string> weather_names_;
 };
 
+/// Visits the weights in the order [window][head][query][key]. A model without attention has none.
+void for_each_attention_weight(const Model& model, const TimeSeries& series, Period period,
+                               const std::function<void(float)>& visit) {
+  if (!model.has_learners() || model.config.networks == 0 ||
+      (!model.config.network.attention && model.config.network.architecture != Architecture::kTransformer)) {
+    return;
+  }
+  const Blend blend = load_blend(model);
+  const Network& network = *first_network(blend);
+  const WindowSet windows = EveryWindow(Predictor(model), series, period).first_leads();
+  const std::vector<dataset::IssueLead> pairs = dataset::first_leads(windows.issues);
+  for (const auto part : dataset::batches_of(pairs, network.batch_windows(1))) {
+    std::ranges::for_each(network.attention({windows, part}).values, visit);
+  }
+}
+
 }  // namespace
 
 Importance permutation_importance(const Blend& blend, const WindowSet& windows) {
@@ -151,26 +168,31 @@ const Network* first_network(const Blend& blend) {
 }
 
 std::vector<float> attention_map(const Model& model, const TimeSeries& series, Period period) {
-  if (!model.has_learners()) {
-    return {};
-  }
-  const Blend blend = load_blend(model);
-  const Network* network = first_network(blend);
-  if (network == nullptr ||
-      (!model.config.network.attention && model.config.network.architecture != Architecture::kTransformer)) {
-    return {};
-  }
-  const WindowSet windows = EveryWindow(Predictor(model), series, period).first_leads();
-  const std::vector<dataset::IssueLead> pairs = dataset::first_leads(windows.issues);
-  std::vector<double> sums(pairs.empty() ? 0 : windows.window * windows.window);
-  for (const auto part : dataset::batches_of(pairs, network->batch_windows(1))) {
-    const Array weights = network->attention({windows, part});
-    for (std::size_t index = 0; index < weights.values.size(); ++index) {
-      sums[index % sums.size()] +=
-          weights.values[index] / static_cast<double>(weights.shape[1] * pairs.size());
+  const std::size_t cells = model.config.features.window * model.config.features.window;
+  std::vector<double> sums(cells);
+  std::size_t count = 0;
+  for_each_attention_weight(model, series, period, [&](float weight) { sums[count++ % cells] += weight; });
+  std::vector<float> map(count == 0 ? 0 : cells);
+  std::transform(sums.begin(), sums.begin() + std::ssize(map), map.begin(), [&](double sum) {
+    return static_cast<float>(sum * static_cast<double>(cells) / static_cast<double>(count));
+  });
+  return map;
+}
+
+double attention_distance(const Model& model, const TimeSeries& series, Period period) {
+  const std::size_t rows = model.config.features.window;
+  // With last-row pooling, the other queries' weights are never used.
+  const std::size_t first_query = model.config.network.pooling == Pooling::kLast ? rows - 1 : 0;
+  std::size_t index = 0;
+  double total = 0;
+  double count = 0;
+  for_each_attention_weight(model, series, period, [&](float weight) {
+    if (index++ / rows % rows >= first_query) {
+      total += std::abs(weight * static_cast<double>(rows) - 1) / 2;
+      ++count;
     }
-  }
-  return {sums.begin(), sums.end()};
+  });
+  return count > 0 ? total / count : NAN;
 }
 
 }  // namespace heliocast::model

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <ranges>
 
+#include "heliocast/core/error.h"
 #include "heliocast/dataset/run_index.h"
 #include "heliocast/model/forecasters/references.h"
 
@@ -21,6 +22,12 @@ Period reference_period(const TimeSeries& series, Period scored) {
   };
   const bool enough = std::ranges::count_if(solar_days(series.site, grid), has_reading) >= kSeason / kDay;
   return {grid.start, grid.time(enough ? first : grid.rows_before(scored.until))};
+}
+
+void refuse_reference_name(const std::string& name) {
+  if (std::ranges::count(kReferenceNames, name) > 0 || name == "ch_peen" || name.starts_with("raw_")) {
+    throw InputError("--forecast {}=...: that is the name of a reference forecast; choose another", name);
+  }
 }
 
 SiteReferences::SiteReferences(const TimeSeries& series, Period scored, std::size_t leads,

@@ -40,11 +40,11 @@ std::string text_at(Xy place, std::string_view classes, std::string_view text) {
 }
 
 /// Shortens a long text, without cutting through a UTF-8 character.
-std::string shortened(std::string_view text) {
-  if (text.size() <= kLongestLabel) {
+std::string shortened(std::string_view text, std::size_t longest = kLongestLabel) {
+  if (text.size() <= longest) {
     return std::string(text);
   }
-  std::size_t end = kLongestLabel - 1;
+  std::size_t end = longest - 1;
   while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xC0) == 0x80) {
     --end;
   }
@@ -93,6 +93,11 @@ std::string svg_file(Style kind, std::span<const Panel> panels) {
       kind, width + 2 * kPadding, height, asset("standalone.css"), body);
 }
 
+Figures operator+(Figures first, const Figures& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
 Style series_style(std::size_t index) {
   static constexpr std::array<Style, 8> kStyles{"c0", "c1", "c2", "c3", "c4", "c5", "c6", "c7"};
   return kStyles[index % kStyles.size()];
@@ -101,7 +106,30 @@ Style series_style(std::size_t index) {
 Chart::Chart(Axis x, Axis y) : x_(std::move(x)), y_(std::move(y)), left_(42), bottom_(kTop + kPlotHeight) {}
 
 Chart::Chart(Axis x, std::size_t count)
-    : x_(std::move(x)), y_(row_axis(count)), left_(16), bottom_(kTop + kRowHeight * count) {}
+    : x_(std::move(x)),
+      y_(row_axis(count)),
+      labelled_rows_(count),
+      left_(16),
+      bottom_(kTop + kRowHeight * count) {}
+
+Chart Chart::listing(Axis x, std::span<const std::string> labels) {
+  constexpr std::size_t kMostLabels = 40;
+  constexpr std::size_t kLongestName = 18;
+  constexpr double kLabelledRow = 15;
+  constexpr double kBareHeight = 440;
+  const auto count = static_cast<double>(labels.size());
+  Chart chart(std::move(x), Axis{.low = count - 0.3, .high = -0.7, .grid = false});
+  const bool labelled = labels.size() <= kMostLabels;
+  chart.left_ = 16;
+  chart.bottom_ = kTop + (labelled ? kLabelledRow * (count + 0.4) : std::max(kBareHeight, 2 * count));
+  chart.dot_radius_ = labelled ? 3 : 1.6;
+  for (std::size_t row = 0; labelled && row < labels.size(); ++row) {
+    const std::string& label =
+        chart.y_.ticks.emplace_back(static_cast<double>(row), shortened(labels[row], kLongestName)).label;
+    chart.left_ = std::max(chart.left_, 8 + kCharacter * columns_of(label));
+  }
+  return chart;
+}
 
 Chart Chart::wide(Axis x, Axis y) {
   Chart chart(std::move(x), std::move(y));
@@ -151,8 +179,8 @@ void Chart::band(std::span<const Xy> low, std::span<const Xy> high, Style style)
 void Chart::dot(Xy point, Style style, std::string_view tip) {
   if (finite(point)) {
     const Xy at = place(point);
-    marks_ += fmt::format(R"(<circle class="{}" cx="{:.1f}" cy="{:.1f}" r="3.5"><title>{}</title></circle>)",
-                          style, at.x, at.y, html_text(tip));
+    marks_ += fmt::format(R"(<circle class="{}" cx="{:.1f}" cy="{:.1f}" r="{}"><title>{}</title></circle>)",
+                          style, at.x, at.y, dot_radius_, html_text(tip));
   }
 }
 
@@ -192,7 +220,13 @@ void Chart::row_label(std::size_t row, std::string_view text) {
   labels_ += text_at({left_ + 4, place({x_.low, static_cast<double>(row)}).y - 10}, "label", shortened(text));
 }
 
-void Chart::vertical(double x, Style style) { line({{{x, y_.low}, {x, y_.high}}}, style); }
+void Chart::vertical(double x, Style style) {
+  std::vector<Xy> points;
+  for (std::size_t row = 0; row < labelled_rows_; ++row) {
+    points.insert(points.end(), {{x, row - 0.17}, {x, row + 0.32}, {x, NAN}});
+  }
+  line(points.empty() ? std::vector<Xy>{{x, y_.low}, {x, y_.high}} : points, style);
+}
 
 void Chart::horizontal(double y, Style style) { line({{{x_.low, y}, {x_.high, y}}}, style); }
 
@@ -230,7 +264,11 @@ std::string Chart::axes() const {
          text_at({0, 11}, "start", y_.title);
 }
 
-std::string Chart::figure(std::string_view title, std::string_view caption) const {
+Figures Chart::figure(std::string title, std::string caption) const {
+  return {{*this, std::move(title), std::move(caption)}};
+}
+
+std::string Chart::html(std::string_view title, std::string_view caption) const {
   const double top = y_.title.empty() ? kTop - 4 : 0;
   std::string legend;
   for (const Key& key : legend_) {

@@ -31,6 +31,8 @@ struct Panel {
 /// A standalone file of `panels` from the top down. `kind` is the class of its root.
 std::string svg_file(Style kind, std::span<const Panel> panels);
 
+struct Figure;
+
 /// One SVG chart. Marks take the axes' units, and points that are not finite are left out. All other strings
 /// are plain text.
 class Chart {
@@ -38,6 +40,8 @@ class Chart {
   Chart(Axis x, Axis y);
   /// A chart of `count` labelled rows.
   Chart(Axis x, std::size_t count);
+  /// A chart of many close rows, labelled on their left if they are few enough.
+  static Chart listing(Axis x, std::span<const std::string> labels);
   /// A chart for a file of its own: twice as wide, and with every point of its lines.
   static Chart wide(Axis x, Axis y);
 
@@ -51,6 +55,7 @@ class Chart {
   void heat(std::span<const double> shades, std::size_t side);
   void label(Xy point, std::string_view text);
   void row_label(std::size_t row, std::string_view text);
+  /// In a chart of labelled rows, it breaks at each label.
   void vertical(double x, Style style);
   void horizontal(double y, Style style);
 
@@ -58,8 +63,10 @@ class Chart {
   /// The key of heat(), from its lightest shade to its darkest.
   void shade_legend(std::string_view lightest, std::string_view darkest);
 
+  /// A list of one figure.
+  [[nodiscard]] std::vector<Figure> figure(std::string title, std::string caption) const;
   /// The chart as a `<figure>`.
-  [[nodiscard]] std::string figure(std::string_view title, std::string_view caption) const;
+  [[nodiscard]] std::string html(std::string_view title, std::string_view caption) const;
   /// The chart for svg_file(). Each paragraph of the caption starts a line.
   [[nodiscard]] Panel panel(std::string_view title, std::span<const std::string> caption) const;
 
@@ -80,11 +87,24 @@ class Chart {
   Axis x_;
   Axis y_;
   bool wide_ = false;
+  std::size_t labelled_rows_ = 0;
+  double dot_radius_ = 3.5;
   double left_;  ///< The plot's edges, in the SVG's units.
   double bottom_;
   std::string marks_;
   std::string labels_;  ///< Drawn over the marks.
   std::vector<Key> legend_;
 };
+
+/// A chart with its words, for a page or a file.
+struct Figure {
+  Chart chart;
+  std::string title;
+  std::string caption;
+};
+
+using Figures = std::vector<Figure>;
+
+Figures operator+(Figures first, const Figures& second);
 
 }  // namespace heliocast::report

@@ -16,7 +16,7 @@ using verify::Moment;
 
 constexpr std::size_t kLargestMap = 48;  // The most cells along a side of the attention map.
 
-std::string day_figure(const verify::Day& day, const std::string& model) {
+Figures day_figure(const verify::Day& day, const std::string& model) {
   const auto trace = [&](double Moment::* value) {
     std::vector<Xy> points;
     std::ranges::for_each(day.moments, [&](const Moment& m) { points.push_back({m.hour, m.*value}); });
@@ -83,7 +83,7 @@ Chart class_chart(const verify::Breakdown<Key>& groups, const std::string& model
   });
 }
 
-std::string scatter_figure(const Diagnostics& diagnostics) {
+Figures scatter_figure(const Diagnostics& diagnostics) {
   const verify::Density& density = diagnostics.density;
   const std::size_t most = std::ranges::max(density.counts);
   std::vector<double> shades;
@@ -99,7 +99,7 @@ std::string scatter_figure(const Diagnostics& diagnostics) {
   return chart.figure("Forecast against observation", "Perfect forecasts would lie on the line.");
 }
 
-std::string bias_figure(const Diagnostics& diagnostics) {
+Figures bias_figure(const Diagnostics& diagnostics) {
   Extent forecasts{0, 0};
   Extent biases{0, 0};
   for (const verify::Decomposition& parts : diagnostics.decompositions) {
@@ -124,7 +124,7 @@ std::string bias_figure(const Diagnostics& diagnostics) {
                       "The mean error of similar forecasts. Above zero they were too high.");
 }
 
-std::string reliability_figure(std::span<const verify::Reliability> sets) {
+Figures reliability_figure(std::span<const verify::Reliability> sets) {
   Chart chart(linear_axis("quantile level, %", {0, 100}), linear_axis("observations below it, %", {0, 100}));
   chart.line({{{0, 0}, {100, 100}}}, "ink thin");
   for (std::size_t index = 0; index < sets.size(); ++index) {
@@ -136,52 +136,54 @@ std::string reliability_figure(std::span<const verify::Reliability> sets) {
     chart.line(points, series_style(index));
     chart.legend(series_style(index), sets[index].model);
   }
-  return sets.empty() ? "" : chart.figure("Reliability", "Reliable quantiles lie on the diagonal.");
+  return sets.empty() ? Figures{} : chart.figure("Reliability", "Reliable quantiles lie on the diagonal.");
 }
 
 }  // namespace
 
-std::string day_figures(const Diagnostics& diagnostics) {
-  std::string figures;
+Figures day_figures(const Diagnostics& diagnostics) {
+  Figures figures;
   for (const verify::Day& day : diagnostics.days) {
-    figures += day_figure(day, diagnostics.model);
+    figures = std::move(figures) + day_figure(day, diagnostics.model);
   }
   return figures;
 }
 
-std::string breakdown_figures(const Diagnostics& diagnostics) {
+Figures breakdown_figures(const Diagnostics& diagnostics) {
   const std::string& model = diagnostics.model;
   const auto number = [](int key) { return std::to_string(key); };
   const auto month = [](int key) {
     return std::string("JanFebMarAprMayJunJulAugSepOctNovDec").substr(3 * (key - 1), 3);
   };
-  std::string figures =
+  Figures figures =
       group_chart(diagnostics.by_hour, model, "hour, mean solar time", number).figure("Error by hour", "") +
       group_chart(diagnostics.by_month, model, "month", month).figure("Error by month", "") +
       group_chart(diagnostics.by_year, model, "year", number).figure("Error by year", "");
   if (!diagnostics.by_sky.empty()) {
-    figures += class_chart(diagnostics.by_sky, model, "observed sky", {"overcast", "broken", "clear"})
-                   .figure("Error by sky condition",
-                           fmt::format("Overcast is a clear-sky index under {}, and clear is {} or more.",
-                                       verify::kOvercastIndex, verify::kClearIndex));
+    figures = std::move(figures) +
+              class_chart(diagnostics.by_sky, model, "observed sky", {"overcast", "broken", "clear"})
+                  .figure("Error by sky condition",
+                          fmt::format("Overcast is a clear-sky index under {}, and clear is {} or more.",
+                                      verify::kOvercastIndex, verify::kClearIndex));
   }
   if (!diagnostics.by_ramp.empty()) {
-    figures += class_chart(diagnostics.by_ramp, model, "observed ramp", {"down", "none", "up"})
-                   .figure("Error in ramps",
-                           fmt::format("A ramp changes the clear-sky index by {} or more in one step.",
-                                       verify::kRampChange));
+    figures = std::move(figures) +
+              class_chart(diagnostics.by_ramp, model, "observed ramp", {"down", "none", "up"})
+                  .figure("Error in ramps",
+                          fmt::format("A ramp changes the clear-sky index by {} or more in one step.",
+                                      verify::kRampChange));
   }
   return figures;
 }
 
-std::string calibration_figures(const Diagnostics& diagnostics) {
+Figures calibration_figures(const Diagnostics& diagnostics) {
   return scatter_figure(diagnostics) + bias_figure(diagnostics) + reliability_figure(diagnostics.reliability);
 }
 
-std::string attention_figure(std::span<const float> weights, std::string_view model) {
+Figures attention_figure(std::span<const float> weights, std::string_view model) {
   const auto rows = static_cast<std::size_t>(std::sqrt(weights.size()));
   if (rows == 0) {
-    return "";
+    return {};
   }
   const std::size_t side = std::min(rows, kLargestMap);
   std::vector<double> shades(side * side);  // A long window's cell shows the greatest weight in it.

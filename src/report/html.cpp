@@ -7,8 +7,9 @@
 #include <fmt/format.h>
 
 #include "heliocast/report/summary.h"
-#include "report/assets.h"
+#include "heliocast/report/verdicts.h"
 #include "report/figures.h"
+#include "report/page.h"
 
 namespace heliocast::report {
 namespace {
@@ -17,83 +18,11 @@ using verify::Evaluation;
 using verify::Score;
 using verify::ScoredHours;
 
-// These limits keep a page small even with thousands of sites.
-constexpr std::size_t kMostSentences = 12;
+// It keeps a page small even with thousands of sites.
 constexpr std::size_t kMostSites = 50;
-
-std::string element(std::string_view tag, std::string_view text) {
-  return fmt::format("<{0}>{1}</{0}>\n", tag, html_text(text));
-}
-
-/// Nothing if `content` is empty. `classes` is never users' text.
-std::string wrap(std::string_view tag, std::string_view classes, std::string_view content) {
-  return content.empty() ? "" : fmt::format("<{0} class=\"{1}\">\n{2}</{0}>\n", tag, classes, content);
-}
-
-std::string section(std::string_view heading, std::string_view lede, const std::string& content) {
-  return content.empty() ? "" : element("h2", heading) + (lede.empty() ? "" : element("p", lede)) + content;
-}
-
-std::string figures(const std::string& content) { return wrap("div", "figures", content); }
-
-/// The title stands outside the part that scrolls sideways on a phone.
-std::string table(const Table& content) {
-  return content.rows.empty() ? "" : element("h3", content.title) + wrap("div", "table", to_html(content));
-}
-
-std::string folded(std::string_view summary, const std::string& content) {
-  return content.empty() ? "" : wrap("details", "more", element("summary", summary) + content);
-}
-
-std::string notes(std::span<const std::string> sentences) {
-  std::string items;
-  for (const std::string& sentence : sentences.first(std::min(sentences.size(), kMostSentences))) {
-    items += element("li", sentence);
-  }
-  if (sentences.size() > kMostSentences) {
-    items += element("li", fmt::format("There are {} more notes.", sentences.size() - kMostSentences));
-  }
-  return wrap("ul", "notes", items);
-}
 
 std::string sites_summary(std::size_t count) {
   return count > kMostSites ? fmt::format("The first {} of {} sites", kMostSites, count) : "Each site";
-}
-
-Table decomposition_table(const verify::Diagnostics& diagnostics) {
-  Table parts{"Murphy-Winkler, in (W/m²)²: MSE = variance + calibration − resolution",
-              {{"model", false}, {"MSE"}, {"variance"}, {"calibration"}, {"resolution"}}};
-  for (const verify::Decomposition& d : diagnostics.decompositions) {
-    parts.rows.push_back(
-        {d.model, fixed(d.mse, 0), fixed(d.variance, 0), fixed(d.calibration, 0), fixed(d.resolution, 0)});
-  }
-  return parts;
-}
-
-std::string diagnostic_sections(std::span<const ForecastBlock> sites) {
-  const verify::Diagnostics found = verify::diagnose(sites);
-  if (found.n == 0) {
-    return "";
-  }
-  return section("Days",
-                 fmt::format("This section and the next two show \"{}\" at lead {}, on {} daytime rows.",
-                             found.model, found.lead, found.n),
-                 figures(day_figures(found))) +
-         section("Where the errors lie", "", figures(breakdown_figures(found))) +
-         section("Calibration", "", figures(calibration_figures(found)) + table(decomposition_table(found)));
-}
-
-std::string page(std::string_view title, const std::string& body, const Exhibits& exhibits) {
-  std::string facts;
-  for (const auto& [name, value] : exhibits.facts) {
-    facts += element("dt", name) + element("dd", value);
-  }
-  const std::string closing =
-      diagnostic_sections(exhibits.sites) +
-      section("Attention", "", figures(attention_figure(exhibits.attention, exhibits.attention_of))) +
-      section("Sources", "", wrap("dl", "facts", facts));
-  return fmt::format(fmt::runtime(asset("page.html")), fmt::arg("title", html_text(title)),
-                     fmt::arg("style", asset("report.css")), fmt::arg("body", body + closing));
 }
 
 /// The part of `all` that is about these sites.
@@ -149,35 +78,6 @@ std::string site_section(const Evaluation& evaluation, std::vector<Score> scores
   return section("Sites", "", figures(site_figure(scores)) + tables);
 }
 
-std::string verdicts(const verify::Findings& findings) {
-  const std::vector<std::string> sentences = answers(findings);
-  std::string items;
-  for (std::size_t index = 0; index < sentences.size(); ++index) {
-    const verify::Verdict verdict = findings.comparisons[index].verdict;
-    items += wrap("li", verdict_style(verdict), html_text(sentences[index]));
-  }
-  return wrap("ul", "verdict", items.empty() ? element("li", "This study compares no arms.") : items);
-}
-
-std::string scope(const verify::Study& study) {
-  const verify::Findings& all = study.overall;
-  return fmt::format(
-      "Forecasts at lead {} with a step of {}, scored on {} daytime rows in {} days, from {:.10} to {:.10}. "
-      "{}",
-      study.lead, format_duration(study.step), all.n, all.days, format_time(all.period.from),
-      format_time(all.period.until - Seconds{1}),
-      study.tuning_trials == 0 ? "No arm was tuned in this study."
-                               : fmt::format("Each arm had {} tuning trials.", study.tuning_trials));
-}
-
-std::string site_findings(std::span<const verify::Findings> sites) {
-  std::string tables;
-  for (const verify::Findings& site : sites.first(std::min(sites.size(), kMostSites))) {
-    tables += table(arm_table(site)) + table(comparison_table(site, ScoredHours::kDay));
-  }
-  return folded(sites_summary(sites.size()), tables);
-}
-
 }  // namespace
 
 std::string evaluation_page(const Evaluation& evaluation, const Exhibits& exhibits) {
@@ -186,30 +86,16 @@ std::string evaluation_page(const Evaluation& evaluation, const Exhibits& exhibi
   std::vector<Score> daytime = overall.scores;
   std::erase_if(daytime, [](const Score& score) { return score.rows != ScoredHours::kDay; });
   const std::string verdict = daytime.empty() ? "There is no daylight to score." : answers(overall).front();
-  return page(
-      "Forecast evaluation",
-      wrap("ul", "verdict", element("li", verdict)) + notes(evaluation.notes) +
-          section("Scores", "",
-                  figures(forecaster_figure(daytime) + lead_figure(daytime)) + overall_tables(overall)) +
-          site_section(evaluation, site_scores(evaluation, pooled)),
-      exhibits);
-}
-
-std::string study_page(const verify::Study& study, const Exhibits& exhibits) {
-  const verify::Findings& all = study.overall;
-  return page("Study: " + study.name,
-              verdicts(all) + notes(study.notes) + element("p", scope(study)) +
-                  section("Differences", "",
-                          figures(difference_figure(all, ScoredHours::kDay) +
-                                  difference_figure(all, ScoredHours::kAll)) +
-                              table(comparison_table(all, ScoredHours::kDay)) +
-                              table(comparison_table(all, ScoredHours::kAll))) +
-                  section("Arms", "", figures(seed_figure(all) + size_figure(all)) + table(arm_table(all))) +
-                  section("Sites", "", site_findings(study.sites)) +
-                  section("Learning curves",
-                          "One line a seed. Each arm's error is over the rows that it trains on, so compare "
-                          "the shapes and not the levels.",
-                          figures(learning_figures(all))),
+  std::string verdicts = element("li", verdict);
+  for (const std::string& sentence : contest_answers(evaluation)) {
+    verdicts += element("li", sentence);
+  }
+  return page("Forecast evaluation",
+              wrap("ul", "verdict", verdicts) + notes(evaluation.notes) +
+                  section("Scores", "",
+                          figures(forecaster_figure(daytime) + lead_figure(daytime)) +
+                              overall_tables(overall) + table(contest_table(evaluation, Leads::kFew))) +
+                  site_section(evaluation, site_scores(evaluation, pooled)),
               exhibits);
 }
 

@@ -11,10 +11,9 @@ namespace heliocast::report {
 namespace {
 
 using verify::Arm;
-using verify::Comparison;
+
 using verify::Findings;
 using verify::Score;
-using verify::Verdict;
 
 constexpr const char* kRmseTitle = "daytime RMSE, W/m²";
 constexpr std::size_t kMostCurves = 5;  // The most learning curves drawn for one arm.
@@ -45,7 +44,7 @@ std::vector<Xy> by_epoch(std::span<const double> values) {
   return points;
 }
 
-std::string learning_figure(const Arm& arm) {
+Figures learning_figure(const Arm& arm) {
   const auto runs = std::span(arm.runs).first(std::min(arm.runs.size(), kMostCurves));
   Extent epochs{1, 0};
   Extent errors;
@@ -55,7 +54,7 @@ std::string learning_figure(const Arm& arm) {
     errors.add(run.curve.validation);
   }
   if (epochs.high == 0) {
-    return "";
+    return {};
   }
   Chart chart(count_axis("epoch", epochs), linear_axis("RMSE, W/m²", errors));
   for (const verify::SeedRun& run : runs) {
@@ -65,7 +64,7 @@ std::string learning_figure(const Arm& arm) {
   chart.legend("c0", "validation");
   chart.legend("muted", "training");
   const bool cut = runs.size() < arm.runs.size();
-  return chart.figure(arm.name,
+  return chart.figure("Learning curves of " + arm.name,
                       cut ? fmt::format("The first {} of {} seeds.", runs.size(), arm.runs.size()) : "");
 }
 
@@ -90,39 +89,7 @@ Chart bar_chart(std::span<const Bar> bars, const std::string& title) {
 
 }  // namespace
 
-std::string_view verdict_style(Verdict verdict) {
-  return verdict == Verdict::kBetter ? "better" : verdict == Verdict::kWorse ? "worse" : "muted";
-}
-
-std::string difference_figure(const Findings& findings, verify::ScoredHours rows) {
-  const bool by_day = rows == verify::ScoredHours::kDay;
-  const std::vector<Comparison>& comparisons = by_day ? findings.comparisons : findings.comparisons_all;
-  if (comparisons.empty()) {
-    return "";
-  }
-  Extent extent{0, 0};
-  std::ranges::for_each(comparisons,
-                        [&](const Comparison& c) { extent.add({{c.low, c.difference, c.high}}); });
-  Chart chart(linear_axis("change in RMSE, W/m² (left is better)", extent), comparisons.size());
-  chart.vertical(0, "ink thin");
-  for (std::size_t row = 0; row < comparisons.size(); ++row) {
-    const Comparison& c = comparisons[row];
-    const auto y = static_cast<double>(row);
-    chart.row_label(row, fmt::format(R"("{}" − "{}")", c.b, c.a));
-    chart.line({{{c.low, y}, {c.high, y}}}, verdict_style(c.verdict));
-    chart.dot(
-        {c.difference, y}, verdict_style(c.verdict),
-        fmt::format("{} against {}: {}, {}", c.b, c.a, fixed(c.difference, 2), verdict_name(c.verdict)));
-  }
-  for (const Verdict verdict : {Verdict::kBetter, Verdict::kWorse, Verdict::kNoDetectableDifference}) {
-    chart.legend(verdict_style(verdict), verdict_name(verdict));
-  }
-  return chart.figure(by_day ? "Daytime differences" : "Differences over all hours",
-                      "Lines are 95% intervals over seeds and days. Verdicts also allow for the number of "
-                      "comparisons, so a line can miss zero without one.");
-}
-
-std::string seed_figure(const Findings& findings) {
+Figures seed_figure(const Findings& findings) {
   Chart chart(linear_axis(kRmseTitle, rmse_extent(findings)), findings.arms.size());
   chart.vertical(cliper_rmse(findings), "muted dashed");
   chart.legend("muted dashed", verify::kSkillReference);
@@ -136,14 +103,18 @@ std::string seed_figure(const Findings& findings) {
   return chart.figure("Every run", "One dot a seed. The scatter within a row is training noise.");
 }
 
-std::string size_figure(const Findings& findings) {
+Figures size_figure(const Findings& findings) {
   const auto size_of = [](const Arm& arm) { return std::log10(std::max<double>(arm.parameters, 1)); };
   Extent sizes;
-  std::ranges::for_each(findings.arms, [&](const Arm& arm) { sizes.add(size_of(arm)); });
+  std::ranges::for_each(findings.arms,
+                        [&](const Arm& arm) { sizes.add(arm.is_outside ? NAN : size_of(arm)); });
   Chart chart(log_axis("parameters", sizes), linear_axis(kRmseTitle, rmse_extent(findings)));
   chart.horizontal(cliper_rmse(findings), "muted dashed");
   for (std::size_t index = 0; index < findings.arms.size(); ++index) {
     const Arm& arm = findings.arms[index];
+    if (arm.is_outside) {
+      continue;
+    }
     const auto [x, y] = Xy{size_of(arm), arm.rmse.mean};
     chart.line({{{x, y - arm.rmse.deviation}, {x, y + arm.rmse.deviation}}}, series_style(index));
     chart.dot({x, y}, series_style(index), fmt::format("{}: {}", arm.name, fixed(y, 2)));
@@ -154,29 +125,30 @@ std::string size_figure(const Findings& findings) {
   return chart.figure("Error against size", "The mean over seeds, with one standard deviation either side.");
 }
 
-std::string learning_figures(const Findings& findings) {
-  std::string figures;
-  std::ranges::for_each(findings.arms, [&](const Arm& arm) { figures += learning_figure(arm); });
+Figures learning_figures(const Findings& findings) {
+  Figures figures;
+  std::ranges::for_each(findings.arms,
+                        [&](const Arm& arm) { figures = std::move(figures) + learning_figure(arm); });
   return figures;
 }
 
-std::string forecaster_figure(std::span<const Score> scores) {
+Figures forecaster_figure(std::span<const Score> scores) {
   std::vector<Bar> bars;
   for (const Score& score : scores) {
     if (score.lead == scores.front().lead) {
       bars.push_back({score.model, score.rmse, bars.empty() ? "c0" : "muted"});
     }
   }
-  return bars.empty() ? ""
+  return bars.empty() ? Figures{}
                       : bar_chart(bars, kRmseTitle)
                             .figure(fmt::format("Error at lead {}", scores.front().lead),
                                     "Every forecaster is scored on the same rows, and a raw run on those of "
                                     "them that it has.");
 }
 
-std::string lead_figure(std::span<const Score> scores) {
+Figures lead_figure(std::span<const Score> scores) {
   if (scores.empty() || scores.front().lead == scores.back().lead) {
-    return "";
+    return {};
   }
   std::vector<std::string> models;
   std::map<std::string, std::vector<Xy>> lines;
@@ -203,7 +175,7 @@ std::string lead_figure(std::span<const Score> scores) {
                       "as its errors would flatten the rest.");
 }
 
-std::string site_figure(std::span<const Score> scores) {
+Figures site_figure(std::span<const Score> scores) {
   std::vector<Bar> bars;
   for (std::size_t rank = 0; rank < scores.size(); ++rank) {
     if (rank < kMostSites / 2 || rank + kMostSites / 2 >= scores.size()) {
@@ -213,7 +185,7 @@ std::string site_figure(std::span<const Score> scores) {
   }
   const std::string caption =
       bars.size() < scores.size() ? fmt::format("The best and the worst of {} sites.", scores.size()) : "";
-  return bars.empty() ? "" : bar_chart(bars, "skill over CLIPER, %").figure("Skill by site", caption);
+  return bars.empty() ? Figures{} : bar_chart(bars, "skill over CLIPER, %").figure("Skill by site", caption);
 }
 
 }  // namespace heliocast::report

@@ -11,32 +11,12 @@
 namespace heliocast::report {
 namespace {
 
-using verify::Comparison;
 using verify::Score;
 using verify::ScoredHours;
 
 constexpr std::size_t kFewLeads = 6;
 
-std::set<std::size_t> shown_leads(const verify::Evaluation& evaluation, Leads leads) {
-  std::set<std::size_t> all;
-  for (const Score& score : evaluation.scores) {
-    all.insert(score.lead);
-  }
-  if (leads == Leads::kAll || all.size() <= kFewLeads) {
-    return all;
-  }
-  // Errors grow fastest at first. Of 24 leads this keeps 1, 3, 6, 12 and 24.
-  const std::vector<std::size_t> list(all.begin(), all.end());
-  std::set<std::size_t> few{list.front()};
-  for (const std::size_t divisor : {8, 4, 2, 1}) {
-    few.insert(list[(list.size() - 1) / divisor]);
-  }
-  return few;
-}
-
 std::string percent(double fraction) { return fixed(100 * fraction, 1); }
-
-std::string p_text(double p) { return p < 0.001 ? "<0.001" : fixed(p, 3); }
 
 std::string p_clause(double p) { return p < 0.001 ? "p < 0.001" : "p = " + fixed(p, 3); }
 
@@ -63,43 +43,24 @@ std::string skill_answer(const Score& score, const verify::SkillTest* test) {
   return text + '.';
 }
 
-std::string with_spread(const verify::Spread& spread) {
-  return fixed(spread.mean, 2) + (std::isfinite(spread.deviation) ? " ± " + fixed(spread.deviation, 2) : "");
-}
-
-std::string size_text(double difference, const Comparison& comparison) {
-  return fmt::format("{} W/m² ({}%)", fixed(std::abs(difference), 2),
-                     percent(std::abs(difference) / comparison.baseline));
-}
-
-std::string in_quotes(const std::string& name) { return '"' + printable(name) + '"'; }
-
-/// The verdict, as a question and its answer where the arms differ in one factor.
-std::string verdict_clause(const Comparison& c) {
-  const bool found = c.verdict != verify::Verdict::kNoDetectableDifference;
-  if (c.change.held.empty()) {
-    return found ? fmt::format("{} is {} than {}", in_quotes(c.b), verdict_name(c.verdict), in_quotes(c.a))
-                 : fmt::format("No detectable difference between {} and {}", in_quotes(c.b), in_quotes(c.a));
-  }
-  const char* reply = c.verdict == verify::Verdict::kBetter ? "Yes, it is better than"
-                      : found                               ? "No, it is worse than"
-                                                            : "There is no detectable difference from";
-  return fmt::format("Does {} help, given {}? {} {}", in_quotes(c.change.to), in_quotes(c.change.held), reply,
-                     in_quotes(c.change.from));
-}
-
-std::string evidence_clause(const Comparison& c) {
-  if (!std::isfinite(c.p_value)) {
-    return "a verdict needs at least 2 seeds and 4 days with daylight";
-  }
-  if (c.verdict == verify::Verdict::kNoDetectableDifference) {
-    return fmt::format("this study would reliably find only one of {} or more", size_text(c.detectable, c));
-  }
-  return fmt::format("its daytime RMSE is {} {}, {}", size_text(c.difference, c),
-                     c.difference < 0 ? "lower" : "higher", p_clause(c.p_value));
-}
-
 }  // namespace
+
+std::set<std::size_t> shown_leads(const verify::Evaluation& evaluation, Leads leads) {
+  std::set<std::size_t> all;
+  for (const Score& score : evaluation.scores) {
+    all.insert(score.lead);
+  }
+  if (leads == Leads::kAll || all.size() <= kFewLeads) {
+    return all;
+  }
+  // Errors grow fastest at first. Of 24 leads this keeps 1, 3, 6, 12 and 24.
+  const std::vector<std::size_t> list(all.begin(), all.end());
+  std::set<std::size_t> few{list.front()};
+  for (const std::size_t divisor : {8, 4, 2, 1}) {
+    few.insert(list[(list.size() - 1) / divisor]);
+  }
+  return few;
+}
 
 Table score_table(const verify::Evaluation& evaluation, Leads leads) {
   Table table{"Errors by day, in W/m², with the RMSE over all hours beside them",
@@ -190,51 +151,6 @@ std::vector<std::string> answers(const verify::Evaluation& evaluation) {
       sentences.push_back(skill_answer(score, tests[{score.site, score.lead}]));
     }
   }
-  return sentences;
-}
-
-Table arm_table(const verify::Findings& findings) {
-  Table table{
-      fmt::format("{}: RMSE in W/m², mean ± standard deviation over seeds, on {} daytime rows of {}",
-                  findings.site, findings.n, findings.n_all),
-      {{"arm", false}, {"parameters"}, {"seeds"}, {"daytime"}, {"all hours"}, {"skill %"}, {"seconds"}}};
-  for (const verify::Arm& arm : findings.arms) {
-    table.rows.push_back({arm.name, std::to_string(arm.parameters), std::to_string(arm.runs.size()),
-                          with_spread(arm.rmse), with_spread(arm.rmse_all), percent(arm.skill),
-                          fixed(arm.seconds, 1)});
-  }
-  for (const verify::ReferenceScore& reference : findings.references) {
-    table.rows.push_back({reference.name, "", "", fixed(reference.rmse, 2), fixed(reference.rmse_all, 2),
-                          percent(reference.skill), ""});
-  }
-  return table;
-}
-
-Table comparison_table(const verify::Findings& findings, ScoredHours rows) {
-  Table table{fmt::format("{}: {} RMSE of b minus a in W/m², with its 95% interval over seeds and days",
-                          findings.site, rows == ScoredHours::kDay ? "daytime" : "all-hours"),
-              {{"a", false},
-               {"b", false},
-               {"difference"},
-               {"low"},
-               {"high"},
-               {"Holm p"},
-               {"detectable"},
-               {"verdict", false}}};
-  for (const Comparison& c : rows == ScoredHours::kDay ? findings.comparisons : findings.comparisons_all) {
-    table.rows.push_back({c.a, c.b, fixed(c.difference, 2), fixed(c.low, 2), fixed(c.high, 2),
-                          p_text(c.p_value), fixed(c.detectable, 2), std::string(verdict_name(c.verdict))});
-  }
-  return table;
-}
-
-std::string answer(const Comparison& comparison) {
-  return fmt::format("{}: {}.", verdict_clause(comparison), evidence_clause(comparison));
-}
-
-std::vector<std::string> answers(const verify::Findings& findings) {
-  std::vector<std::string> sentences;
-  std::ranges::transform(findings.comparisons, std::back_inserter(sentences), answer);
   return sentences;
 }
 

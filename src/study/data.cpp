@@ -1,12 +1,14 @@
 #include "heliocast/study/data.h"
 
-#include <spdlog/spdlog.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "heliocast/core/error.h"
 #include "heliocast/core/text.h"
-#include "heliocast/train/train.h"
+#include "study/outside.h"
+#include "study/split.h"
 
 namespace heliocast::study {
 namespace {
@@ -29,54 +31,6 @@ std::size_t shared_rows(const TimeSeries& training, Period period, const TimeSer
   return count;
 }
 
-TestData test_rows(const TimeSeries& series, Period period) {
-  const std::size_t first = series.grid.rows_before(period.from);
-  const std::size_t end = series.grid.rows_before(period.until);
-  if (first >= end) {
-    throw InputError("{}: has no rows to test on, as its data ends at {}; check --test-from and --until",
-                     series.site.name, format_time(series.grid.end()));
-  }
-  return {series, {series.grid.time(first), series.grid.step, end - first}};
-}
-
-Period training_period(const AblateOptions& options) {
-  return {options.data.period.from,
-          std::min(options.data.period.until, options.test_from.value_or(Time::max()))};
-}
-
-/// `--test-from`, or else the start of the plan's share of the sites' rows.
-Time first_test_time(const AblateOptions& options, const StudyPlan& plan,
-                     std::span<const io::Reading> sites) {
-  const Period period = options.data.period;
-  for (const io::Reading& site : sites) {
-    if (const Time first = std::max(period.from, site.series.grid.start);
-        options.test_from && *options.test_from <= first) {
-      throw InputError("--test-from {}: leaves {} no rows to train on; give a time well after {}",
-                       format_time(*options.test_from), site.series.site.name, format_time(first));
-    }
-  }
-  return options.test_from ? *options.test_from : train::test_start(sites, period, plan.test_share);
-}
-
-/// The rows after those that the sites train on. Sites that share a model are split at one moment, and one
-/// that ends before it is only trained on.
-std::vector<TestData> last_rows(const AblateOptions& options, const StudyPlan& plan,
-                                std::span<const io::Reading> sites) {
-  const bool together = plan.pool_sites && plan.format != StudyFormat::kFirst;
-  const Time shared = together ? first_test_time(options, plan, sites) : Time{};
-  std::vector<TestData> tests;
-  for (const io::Reading& site : sites) {
-    if (together && !options.test_from && site.series.grid.end() <= shared) {
-      spdlog::warn("{}: ends before the test rows start, at {}, so it is only trained on",
-                   site.series.site.name, format_time(shared));
-    } else {
-      tests.push_back(test_rows(site.series, {together ? shared : first_test_time(options, plan, {&site, 1}),
-                                              options.data.period.until}));
-    }
-  }
-  return tests;
-}
-
 /// `test`, and before it the rows of `earlier`, if those are of the same place and on the same grid.
 TimeSeries with_earlier_rows(const TimeSeries& test, const TimeSeries& earlier) {
   const Seconds head_start = test.grid.start - earlier.grid.start;
@@ -92,15 +46,16 @@ TimeSeries with_earlier_rows(const TimeSeries& test, const TimeSeries& earlier) 
   return joined;
 }
 
-TestData read_test_files(const AblateOptions& options, io::SiteFiles source, const io::Reading& training,
-                         const io::ReadOptions& how) {
+io::Reading read_test_files(const AblateOptions& options, io::SiteFiles source, const io::Reading& training,
+                            const io::ReadOptions& how) {
   source.name = training.series.site.name + " (test files)";
   source.files = options.test_files;
   source.remembered = training.settings;
   for (const io::WeatherSummary& weather : training.weather) {
     source.weather_remembered[weather.name] = weather.settings;
   }
-  TimeSeries series = io::read_sites({.trust_clock = options.data.trust_clock}, {source}, how)[0].series;
+  io::Reading reading = io::read_sites({.trust_clock = options.data.trust_clock}, {source}, how)[0];
+  TimeSeries& series = reading.series;
   series.site.name = training.series.site.name;
   if (const std::size_t count = shared_rows(training.series, options.data.period, series)) {
     throw InputError(
@@ -108,55 +63,89 @@ TestData read_test_files(const AblateOptions& options, io::SiteFiles source, con
         "them out of DATA, or end the training rows with --until {}",
         options.test_files[0].string(), count, format_time(series.grid.start));
   }
-  TestData test = test_rows(series, {});
-  test.joined = with_earlier_rows(series, training.series);
-  return test;
+  return reading;
 }
 
-SiteGroup make_group(std::vector<io::Reading> sites, Period period, std::vector<TestData> tests) {
+std::string group_of(const io::SiteFiles& site, const std::string& column) {
+  const auto cell = site.listed.find(column);
+  if (cell == site.listed.end()) {
+    throw InputError("the sites are to be grouped by '{}', which needs a --sites list with that column{}{}",
+                     column, site.listed.empty() ? "" : "; it has ",
+                     fmt::join(site.listed | std::views::keys, ", "));
+  }
+  return cell->second.empty() ? "(none)" : cell->second;
+}
+
+/// Fills the tests' schedules and groups, and the hash.
+void complete(SiteGroup& group, const AblateOptions& options, const StudyPlan& plan,
+              std::span<const io::SiteFiles> sites) {
   std::string hashes;
-  for (const TestData& test : tests) {
+  for (TestData& test : group.tests) {
+    const io::SiteFiles& site =
+        sites.size() == 1 ? sites[0] : *std::ranges::find(sites, test.series.site.name, &io::SiteFiles::name);
+    test.schedule = options.data.schedule_at(site);
+    test.group = plan.grouped_by.empty() ? "" : group_of(site, plan.grouped_by);
     // The earlier rows are the forecasts' history.
-    hashes += format_time(test.scored.start) + fingerprint(test.series, {.until = test.scored.end()}) +
-              test.schedule.describe();
+    for (const Period period : test.periods) {
+      hashes += format_time(period.from);
+    }
+    hashes += fingerprint(test.series, {.until = test.span.end()}) + test.schedule.describe();
   }
-  return {{std::move(sites), period}, std::move(tests), content_hash(hashes)};
+  group.test_hash = content_hash(hashes);
 }
 
+/// With `notes`, it also reads the forecasts from outside.
 std::vector<SiteGroup> read_groups(const AblateOptions& options, const StudyPlan& plan,
-                                   const std::vector<io::SiteFiles>& sites, const io::ReadOptions& how) {
-  const Period period = training_period(options);
+                                   const std::vector<io::SiteFiles>& sites, const io::ReadOptions& how,
+                                   std::vector<std::string>* notes) {
   std::vector<io::Reading> readings = io::read_sites(options.data, sites, how);
-  std::vector<TestData> tests = options.test_files.empty()
-                                    ? last_rows(options, plan, readings)
-                                    : std::vector{read_test_files(options, sites[0], readings[0], how)};
-  for (TestData& test : tests) {
-    const auto site = std::ranges::find(readings, test.series.site.name,
-                                        [](const io::Reading& one) { return one.series.site.name; });
-    test.schedule = options.data.schedule_at(sites[site - readings.begin()]);
-  }
-  if (plan.pool_sites) {
-    return {make_group(std::move(readings), period, std::move(tests))};
-  }
+  const bool with_outside = notes != nullptr && !options.forecasts.forecasters.empty();
+  std::vector<io::Reading> tested = with_outside ? readings : std::vector<io::Reading>{};
+  const TestOn test_on = plan.test_on.value_or(
+      sites.size() > 1 && plan.format != StudyFormat::kFirst ? TestOn::kSeasons : TestOn::kLast);
   std::vector<SiteGroup> groups;
-  groups.reserve(sites.size());
-  for (std::size_t site = 0; site < sites.size(); ++site) {
-    groups.push_back(make_group({std::move(readings[site])}, period, {std::move(tests[site])}));
+  if (!options.test_files.empty()) {
+    tested = {read_test_files(options, sites[0], readings[0], how)};
+    TestData test = test_rows(tested[0].series, {{Period{}}});
+    test.joined = with_earlier_rows(tested[0].series, readings[0].series);
+    groups.push_back({{std::move(readings), options.data.period}, {std::move(test)}});
+  } else if (plan.pool_sites) {
+    groups.push_back(split_sites(options, plan, test_on, std::move(readings)));
+  } else {
+    for (io::Reading& reading : readings) {
+      groups.push_back(split_sites(options, plan, test_on, {std::move(reading)}));
+    }
+  }
+  for (SiteGroup& group : groups) {
+    complete(group, options, plan, sites);
+  }
+  if (with_outside) {
+    *notes = read_outside_forecasts(options, plan, tested, groups);
   }
   return groups;
 }
 
 }  // namespace
 
-TrainingData::TrainingData(std::vector<io::Reading> readings, Period rows)
-    : sites(std::move(readings)), period(rows) {
-  for (const io::Reading& site : sites) {
-    hash = content_hash(hash + fingerprint(site.series, period));
+void TestData::put_by_row(const ForecastBlock& block, const ForecastSet& set, std::size_t lead,
+                          std::span<float> by_row) const {
+  const bool any_lead = schedule.daily && schedule.day;
+  for (std::size_t issue = 0; issue < block.issues.size(); ++issue) {
+    const RowRange wanted = schedule.leads_of(block.grid.time(block.issues[issue] + 1), span.step,
+                                              std::min(lead, set.last_lead()));
+    for (std::size_t each = std::max(wanted.first, any_lead ? 1 : lead); each < wanted.end; ++each) {
+      const std::ptrdiff_t row = span.row_at(block.grid.time(block.issues[issue] + each));
+      if (const auto same = std::ranges::equal_range(rows, static_cast<std::size_t>(row));
+          row >= 0 && !same.empty()) {
+        by_row[same.begin() - rows.begin()] = set.values[set.at(issue, each)];
+      }
+    }
   }
 }
 
 std::string SiteGroup::name() const {
-  return training.sites.size() == 1 ? tests[0].series.site.name : std::string(verify::kPooledSite);
+  return training.all_sites().size() == 1 && split != Split::kNewSites ? tests[0].series.site.name
+                                                                       : std::string(verify::kPooledSite);
 }
 
 StudyData::StudyData(const AblateOptions& options, const StudyPlan& plan) {
@@ -166,12 +155,13 @@ StudyData::StudyData(const AblateOptions& options, const StudyPlan& plan) {
         "--test names one site's files; with several sites, list all their files and give --test-from TIME");
   }
   paths_ = io::input_paths(options.data, sites);
+  std::ranges::copy(options.forecasts.paths(), std::back_inserter(paths_));
   paths_.insert(paths_.end(), options.test_files.begin(), options.test_files.end());
   const auto read_for = [&](const model::Config& config) {
     const io::ReadOptions how = config.read_options();
     if (!by_columns_.contains({how.extra_columns, how.observed_columns})) {
       by_columns_.emplace(std::pair{how.extra_columns, how.observed_columns},
-                          read_groups(options, plan, sites, how));
+                          read_groups(options, plan, sites, how, by_columns_.empty() ? &notes_ : nullptr));
     }
   };
   read_for(plan.references);
@@ -183,7 +173,7 @@ StudyData::StudyData(const AblateOptions& options, const StudyPlan& plan) {
 std::string StudyData::hash(const StudyPlan& plan) const {
   std::string hashes;
   for (const SiteGroup& group : groups(plan.references)) {
-    hashes += group.training.hash + group.test_hash;
+    hashes += group.training.hash() + group.test_hash;
   }
   return content_hash(hashes);
 }

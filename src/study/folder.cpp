@@ -43,7 +43,7 @@ Json rounded(const std::vector<float>& values) {
 
 /// A study writes its manifest first, so files of these names in a folder without one are the user's own.
 void refuse_users_files(const fs::path& folder) {
-  for (const char* name : {"results.json", "report.html", "config.json", "tables", "slurm"}) {
+  for (const char* name : {"results.json", "report.html", "config.json", "tables", "figures", "slurm"}) {
     if (fs::exists(folder / name) && !fs::exists(folder / kManifest)) {
       throw InputError("{}: is not from a study, and could be written over; choose another folder with -o",
                        (folder / name).string());
@@ -103,7 +103,7 @@ std::pair<model::Model, RunRecord> train_and_record(const model::Config& config,
                                                     train::Device device, train::EpochCallback on_epoch) {
   const auto start = std::chrono::steady_clock::now();
   train::Trained trained =
-      train::train_model(config, data.sites, {data.period, device, {std::move(on_epoch)}});
+      train::train_model(config, *data.sites(config.seed), {data.period(), device, {std::move(on_epoch)}});
   RunRecord record{.version = std::string(version()),
                    .parameters = trained.model.parameters(),
                    .seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
@@ -156,8 +156,8 @@ std::vector<train::Provenance> StudyFolder::stored_provenances() const {
 
 std::string StudyFolder::record_name(const model::Config& config, const TrainingData& data,
                                      train::Device device, std::string_view more) const {
-  const std::string hash =
-      content_hash(fmt::format("{}\n{}\n{}\n{}", config.identity, data.hash, static_cast<int>(device), more));
+  const std::string hash = content_hash(
+      fmt::format("{}\n{}\n{}\n{}", config.identity, data.hash(), static_cast<int>(device), more));
   const std::string tag = provenance_.tag(config);
   return fmt::format("{:.16}{}{}", hash, tag.empty() ? "" : "-", tag);
 }
@@ -189,7 +189,7 @@ void StudyFolder::write_manifest(std::span<const ArmPlan> arms) const {
 
 bool StudyFolder::has(const std::string& record) const { return fs::exists(path_ / (record + ".json")); }
 
-RunRecord StudyFolder::load(const std::string& record) const {
+RunRecord StudyFolder::load(const std::string& record, std::size_t named_lead) const {
   const fs::path file = path_ / (record + ".json");
   try {
     const Json json = Json::parse(read_bytes(file, fs::file_size(file)));
@@ -200,9 +200,17 @@ RunRecord StudyFolder::load(const std::string& record) const {
         number_or_nan(json.at("validation_rmse")),
         json.at("stopped"),
         {numbers<double>(json.at("training_curve")), numbers<double>(json.at("validation_curve"))}};
-    for (const Json& site : json.at("forecasts")) {
-      result.forecasts.push_back(numbers<float>(site));
+    const auto take = [&](std::size_t lead, const Json& sites) {
+      std::ranges::transform(sites, std::back_inserter(result.forecasts[lead]), numbers<float>);
+    };
+    if (json.contains("forecasts")) {
+      take(named_lead, json["forecasts"]);
+    } else {
+      for (const Json& lead : json.at("leads")) {
+        take(lead.at("lead"), lead.at("forecasts"));
+      }
     }
+    result.attention_distance = number_or_nan(json.value("attention_distance", Json()));
     for (const Json& one : json.value("dropped_inputs", Json::array())) {
       result.dropouts.push_back({one.at("site"), "", one.at("input"), one.at("share")});
     }
@@ -226,9 +234,10 @@ void StudyFolder::save(const std::string& name, const model::Config& config, con
                        [](const report::ScoreFacts::DroppedInput& one) {
                          return Json{{"site", one.site}, {"input", one.input}, {"share", one.share}};
                        })},
-            {"forecasts", Json::array()}};
-  for (const std::vector<float>& site : record.forecasts) {
-    json["forecasts"].push_back(rounded(site));
+            {"attention_distance", record.attention_distance},
+            {"leads", Json::array()}};
+  for (const auto& [lead, sites] : record.forecasts) {
+    json["leads"].push_back({{"lead", lead}, {"forecasts", json_list(sites, rounded)}});
   }
   write(name + ".json", json.dump() + '\n');
 }

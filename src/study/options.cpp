@@ -1,10 +1,22 @@
 #include "heliocast/study/options.h"
 
+#include <algorithm>
+#include <array>
 #include <charconv>
 
 #include "heliocast/core/error.h"
+#include "heliocast/core/text.h"
 
 namespace heliocast::study {
+
+TestOn parse_test_on(const std::string& text) {
+  constexpr std::array<std::string_view, 3> kNames{"last", "seasons", "new-sites"};
+  const auto* found = std::ranges::find(kNames, lower_case(trim(text)));
+  if (found == kNames.end()) {
+    throw InputError("a study is tested on last, seasons or new-sites, and not on {}", shown(text));
+  }
+  return static_cast<TestOn>(found - kNames.begin());
+}
 
 Shard parse_shard(const std::string& text) {
   Shard shard;

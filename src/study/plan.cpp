@@ -1,151 +1,24 @@
 #include "heliocast/study/plan.h"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/ranges.h>
 #include <spdlog/spdlog.h>
 #include <nlohmann/json.hpp>
 
 #include "heliocast/core/error.h"
+#include "heliocast/core/text.h"
+#include "heliocast/model/site_references.h"
+#include "study/factors.h"
 
 namespace heliocast::study {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t kMaxArms = 200;
-constexpr std::size_t kMaxLead = 10000;
+constexpr std::size_t kMostLeads = 48;
 constexpr double kLeastTestShare = 0.15;
-
-/// One level of each factor.
-struct Combination {
-  Json config;
-  std::vector<std::string> levels;
-  Json removed = Json::array();  ///< The features that those levels remove.
-
-  [[nodiscard]] std::string name() const { return fmt::to_string(fmt::join(levels, ", ")); }
-};
-
-/// Puts keys, a named config, or a list of those over `config`. A file is looked for beside the study first.
-Json overlay(Json config, const Json& layers, const fs::path& source) {
-  for (const Json& layer : layers.is_array() ? layers : Json::array({layers})) {
-    if (layer.is_string()) {
-      const fs::path beside = source.parent_path() / layer.get<std::string>();
-      config = model::merge_config(
-          config,
-          model::read_config(fs::is_regular_file(beside) ? beside.string() : layer.get<std::string>()));
-    } else if (layer.is_object()) {
-      config = model::merge_config(config, layer);
-    } else {
-      throw InputError(
-          "{}: {:.40} cannot be a base or an arm; write an object of config keys, or a config's name",
-          source.string(), layer.dump());
-    }
-  }
-  return config;
-}
-
-/// A config's `features.remove`, as a list.
-Json removed_by(const Json& config) {
-  const Json names = config.value(Json::json_pointer("/features/remove"), Json::array());
-  return names.is_array() ? names : Json::array({names});
-}
-
-/// Lists of features to remove add up. If one replaced another, arms that are meant to differ would not.
-void also_remove(Json& config, const Json& names) {
-  Json all = removed_by(config);
-  for (const Json& name : names) {
-    if (std::find(all.begin(), all.end(), name) == all.end()) {
-      all.push_back(name);
-      config["features"]["remove"] = all;
-    }
-  }
-}
-
-std::vector<Combination> cross(const std::vector<Combination>& combinations, const Json& factor,
-                               const std::string& source, StudyFormat format) {
-  if (!factor.is_object() || factor.empty()) {
-    throw InputError(R"({}: write 'arms', and each factor, as {{"NAME": {{KEYS}}, "NAME": {{KEYS}}}})",
-                     source);
-  }
-  if (combinations.size() * factor.size() > kMaxArms) {
-    throw InputError("{}: has more than the limit of {} arms; split the study", source, kMaxArms);
-  }
-  std::vector<Combination> crossed;
-  for (const Combination& before : combinations) {
-    for (const auto& [name, layers] : factor.items()) {
-      Combination& next =
-          crossed.emplace_back(overlay(before.config, layers, source), before.levels, before.removed);
-      next.levels.push_back(name);
-      if (format != StudyFormat::kFirst) {
-        also_remove(next.config, before.removed);
-        std::ranges::copy(removed_by(overlay(Json::object(), layers, source)),
-                          std::back_inserter(next.removed));
-      }
-    }
-  }
-  return crossed;
-}
-
-/// `arms` is one more factor, after the others.
-std::vector<Combination> combine(const Json& study, const Json& base, const std::string& source,
-                                 StudyFormat format) {
-  std::vector<Combination> combinations{{base, {}}};
-  for (const Json& factor : study.value("factors", Json::object())) {
-    combinations = cross(combinations, factor, source, format);
-  }
-  if (study.contains("arms") || combinations[0].levels.empty()) {
-    combinations = cross(combinations, study.value("arms", Json()), source, format);
-  }
-  return combinations;
-}
-
-verify::ArmPair pair_of(const std::vector<Combination>& arms, std::size_t a, std::size_t b) {
-  const auto [from, to] = std::ranges::mismatch(arms[a].levels, arms[b].levels);
-  if (arms[a].levels.size() == 1 || from == arms[a].levels.end() ||
-      !std::equal(from + 1, arms[a].levels.end(), to + 1)) {
-    return {a, b};
-  }
-  Combination held{{}, arms[a].levels};
-  held.levels.erase(held.levels.begin() + (from - arms[a].levels.begin()));
-  return {a, b, {*from, *to, held.name()}};
-}
-
-/// Each level against its factor's first, with the other factors held.
-std::vector<verify::ArmPair> usual_pairs(const std::vector<Combination>& arms) {
-  std::vector<verify::ArmPair> pairs;
-  for (std::size_t factor = 0; factor < arms[0].levels.size(); ++factor) {
-    for (std::size_t b = 0; b < arms.size(); ++b) {
-      std::vector<std::string> levels = arms[b].levels;
-      levels[factor] = arms[0].levels[factor];
-      if (const std::size_t a = std::ranges::find(arms, levels, &Combination::levels) - arms.begin();
-          a != b) {
-        pairs.push_back(pair_of(arms, a, b));
-      }
-    }
-  }
-  return pairs;
-}
-
-std::vector<verify::ArmPair> named_pairs(const Json& list, const std::vector<Combination>& arms,
-                                         const std::string& source) {
-  const auto index_of = [&](const Json& name) -> std::size_t {
-    const auto arm = std::ranges::find_if(arms, [&](const Combination& one) { return name == one.name(); });
-    if (arm == arms.end()) {
-      throw InputError(R"({}: comparisons: no arm is named {}; the first is "{}")", source, name.dump(),
-                       arms[0].name());
-    }
-    return arm - arms.begin();
-  };
-  std::vector<verify::ArmPair> pairs;
-  for (const Json& pair : list) {
-    if (!pair.is_array() || pair.size() != 2) {
-      throw InputError(R"({}: write 'comparisons' as [["ARM A", "ARM B"], ...])", source);
-    }
-    pairs.push_back(pair_of(arms, index_of(pair[0]), index_of(pair[1])));
-  }
-  return pairs;
-}
 
 std::size_t count_at(const Json& study, const char* key, std::size_t usual, std::size_t most,
                      const std::string& source) {
@@ -169,8 +42,8 @@ void check_arm(const ArmPlan& arm, const StudyPlan& plan, const std::string& sou
   if (config.step != plan.references.step || config.seed != plan.references.seed) {
     throw InputError("{}: arms share their step and seed, so set those in 'base'", source);
   }
-  if (config.leads < plan.lead) {
-    throw InputError("{}: the study scores lead {}, but 'leads' is {}; raise it", source, plan.lead,
+  if (config.leads < plan.leads.back()) {
+    throw InputError("{}: the study scores lead {}, but 'leads' is {}; raise it", source, plan.leads.back(),
                      config.leads);
   }
   for (const ArmPlan& other : plan.arms) {
@@ -191,9 +64,12 @@ bool same_config(const model::Config& one, const model::Config& other) {
 void check_arms_differ(const StudyPlan& plan, const std::vector<Combination>& written,
                        const std::string& source) {
   for (const verify::ArmPair& pair : plan.pairs) {
+    if (std::max(pair.a, pair.b) >= plan.arms.size()) {
+      continue;
+    }
     const ArmPlan& a = plan.arms[pair.a];
     const ArmPlan& b = plan.arms[pair.b];
-    if (!same_config(a.recipe.config, b.recipe.config)) {
+    if (!same_config(a.recipe.config, b.recipe.config) || a.recipe.training_days != b.recipe.training_days) {
       continue;
     }
     if (plan.format != StudyFormat::kFirst &&
@@ -208,15 +84,26 @@ void check_arms_differ(const StudyPlan& plan, const std::vector<Combination>& wr
   }
 }
 
-/// The study's own `lead`. Failing that, the last of the leads that the options ask for, or else the first.
-std::size_t scored_lead(const Json& study, const model::Config& base, bool options_set_leads,
-                        const std::string& source) {
-  const std::size_t lead = count_at(study, "lead", options_set_leads ? base.leads : 1, kMaxLead, source);
-  if (options_set_leads && lead != base.leads) {
-    spdlog::warn("{}: the models have {} leads, but the study's 'lead' says to score lead {}", source,
-                 base.leads, lead);
+/// `--score-leads`, or else the study's own `lead`. Empty if neither is given.
+std::vector<std::size_t> asked_leads(const Json& study, const AblateOptions& options,
+                                     const std::string& source) {
+  std::set<std::size_t> leads(options.score_leads.begin(), options.score_leads.end());
+  for (const Json& lead : leads.empty() ? study.value("lead", Json::array()) : Json::array()) {
+    leads.insert(count_at({{"lead", lead}}, "lead", 1, kMaxLead, source));
   }
-  return lead;
+  if (leads.size() > kMostLeads) {
+    throw InputError("{}: {} leads are more than the {} that a study scores at once; choose some of them",
+                     source, leads.size(), kMostLeads);
+  }
+  return {leads.begin(), leads.end()};
+}
+
+std::string text_at(const Json& study, const char* key, const std::string& source) {
+  const Json value = study.value(key, Json(""));
+  if (!value.is_string()) {
+    throw InputError("{}: '{}' must be a name in quotes", source, key);
+  }
+  return value;
 }
 
 /// The references' config. It needs no column but GHI, and has the best clear sky even where the arms do not.
@@ -232,7 +119,8 @@ std::string study_source(const AblateOptions& options) {
   return options.config.name.empty() ? "ablation" : options.config.name;
 }
 
-Json read_study(const std::string& source) {
+Json read_study(const AblateOptions& options) {
+  const std::string source = study_source(options);
   Json study = model::read_config(source);
   if (study.contains("model") || study.contains("network")) {
     throw InputError(
@@ -240,8 +128,15 @@ Json read_study(const std::string& source) {
         R"({{"base": "{0}", "arms": {{"plain": {{}}, "attention": {{"network.attention": true}}}}}})",
         source);
   }
-  check_keys(study, {"base", "arms", "factors", "comparisons", "seeds", "lead", "pool_sites"},
+  check_keys(study,
+             {"base", "arms", "factors", "comparisons", "seeds", "lead", "pool_sites", "test_on", "by"},
              source + ", as a study");
+  if (!options.sweep.empty()) {
+    if (options.config.name.empty()) {
+      study.erase("factors");  // The sweep is then the only question.
+    }
+    add_sweep(study, options.sweep);
+  }
   return study;
 }
 
@@ -285,46 +180,67 @@ void split_off_test(StudyPlan& plan) {
 
 }  // namespace
 
-std::string study_name(const AblateOptions& options) { return fs::path(study_source(options)).stem(); }
+std::string study_name(const AblateOptions& options) {
+  return options.config.name.empty() && !options.sweep.empty() ? "sweep"
+                                                               : fs::path(study_source(options)).stem();
+}
 
 StudyPlan plan_study(const AblateOptions& options, StudyFormat format, const Json& stored) {
   const std::string source = study_source(options);
-  const Json study = read_study(source);
+  const Json study = read_study(options);
   const Json base = overlay(Json::object(), study.value("base", Json::object()), source);
   const bool is_current = format != StudyFormat::kFirst;
-  const std::vector<Combination> arms = combine(study, base, source, format);
+  const Factors factors(study, base, source, format);
+  const std::vector<Combination>& arms = factors.arms();
   const Json defaults = stored_defaults(stored, arms, options);
+  const bool sets_leads =
+      model::apply_options(Json::object(), options.config, options.data).contains("leads");
+  std::vector<std::size_t> leads = asked_leads(study, options, source);
   const auto recipe = [&](const Json& written, const std::string& name) {
     Json config = model::merge_config(defaults, model::apply_options(written, options.config, options.data));
     also_remove(config, is_current ? removed_by(written) : Json::array());
     // An arm is its learners alone, unless it asks for more.
     config["prior"] = config.value("prior", Json("auto")) == "auto" ? "none" : config["prior"];
     config.emplace("adapt_bands", false);
-    return make_recipe(config, name);
+    Recipe made = make_recipe(config, name);
+    if (!options.score_leads.empty() && !sets_leads && made.config.leads < leads.back()) {
+      made.config = with(made.config, {fmt::format("leads={}", leads.back())});
+    }
+    return made;
   };
   const model::Config base_config = recipe(base, source).config;
-  const bool sets_leads =
-      model::apply_options(Json::object(), options.config, options.data).contains("leads");
-  const std::size_t lead = scored_lead(study, base_config, sets_leads && is_current, source);
+  if (leads.empty()) {
+    leads = {sets_leads && is_current ? base_config.leads : 1};
+  } else if (sets_leads && is_current && options.score_leads.empty() && leads.back() != base_config.leads) {
+    spdlog::warn("{}: the models have {} leads, but the study's 'lead' says to score lead {}", source,
+                 base_config.leads, fmt::join(leads, ", "));
+  }
+  const std::string test_on = text_at(study, "test_on", source);
   StudyPlan plan{.name = study_name(options),
-                 .references = references_config(base_config, lead),
+                 .references = references_config(base_config, leads.back()),
+                 .pairs = factors.pairs(study, options.forecasts.forecasters),
+                 .sweeps = factors.sweeps(),
                  .seeds = options.seeds.value_or(count_at(study, "seeds", 5, kMaxSeeds, source)),
-                 .lead = lead,
+                 .leads = leads,
                  .pool_sites = pools_sites(study, source),
+                 .test_on = options.test_on || test_on.empty() ? options.test_on : parse_test_on(test_on),
+                 .grouped_by = lower_case(options.grouped_by.empty() ? text_at(study, "by", source)
+                                                                     : options.grouped_by),
                  .format = format};
-
+  std::ranges::for_each(options.forecasts.forecasters, model::refuse_reference_name, &io::NamedFiles::name);
   for (const Combination& combination : arms) {
     const std::string name = fmt::format("{}: arm '{}'", source, combination.name());
     ArmPlan arm{combination.name(), recipe(combination.config, name)};
     check_arm(arm, plan, name);
     plan.arms.push_back(std::move(arm));
   }
-  plan.pairs =
-      study.contains("comparisons") ? named_pairs(study["comparisons"], arms, source) : usual_pairs(arms);
   check_arms_differ(plan, arms, source);
   if (options.test_files.empty() && !options.test_from) {
     split_off_test(plan);
+  } else {
+    plan.test_on = TestOn::kLast;
   }
+  plan.pool_sites = plan.pool_sites || plan.test_on == TestOn::kNewSites;
   return plan;
 }
 

@@ -75,8 +75,13 @@ SearchRange read_dimension(const Json& entry, const model::Config& config, const
 
 Recipe make_recipe(Json config, const std::string& source) {
   const Json ranges = config.value("search", Json());
+  const Json days = config.value("training_days", Json(0U));
+  if (!days.is_number_unsigned()) {
+    throw InputError("{}: 'training_days' must be a whole number, or 0 for all", source);
+  }
   config.erase("search");
-  Recipe recipe{model::Config(config, source)};
+  config.erase("training_days");
+  Recipe recipe{.config = model::Config(config, source), .training_days = days};
   if (ranges.is_null()) {
     recipe.space = usual_space(recipe.config);
   } else if (!ranges.is_array() || ranges.size() > kMaxDimensions) {

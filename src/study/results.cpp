@@ -1,64 +1,62 @@
+#include "study/results.h"
+
 #include <algorithm>
 #include <ranges>
 #include <set>
 
-#include <fmt/ranges.h>
-#include <spdlog/spdlog.h>
-#include <nlohmann/json.hpp>
-
 #include "heliocast/core/error.h"
-#include "heliocast/core/json_list.h"
-#include "heliocast/core/output.h"
+#include "heliocast/core/parallel.h"
 #include "heliocast/core/version.h"
 #include "heliocast/dataset/run_index.h"
-#include "heliocast/model/predictor.h"
 #include "heliocast/model/site_references.h"
 #include "heliocast/physics/sun.h"
-#include "heliocast/report/summary.h"
-#include "heliocast/study/tasks.h"
 
 namespace heliocast::study {
 namespace {
 
-using verify::Findings;
-using verify::ScoredHours;
-
-/// A run as the folder has it.
-struct StoredRun {
-  RunPlan plan;
-  RunRecord record;
-};
-
-/// The runs of one group of sites: [arm][seed].
-using GroupRuns = std::vector<std::vector<StoredRun>>;
-
 std::vector<GroupRuns> load_runs(const StudyTasks& tasks) {
   std::vector<GroupRuns> groups(tasks.data().groups(tasks.plan().references).size(),
                                 GroupRuns(tasks.plan().arms.size()));
-  for (const Task& task : tasks.all()) {
+  parallel_in_order(tasks.all().size(), [&](std::size_t index) {
+    const Task& task = tasks.all()[index];
+    std::vector<StoredRun> runs;
     for (const RunPlan& run : tasks.runs(task)) {
-      groups[task.group][task.arm].push_back({run, tasks.folder().load(run.record)});
+      runs.push_back({run, tasks.load(run, task)});
     }
-  }
+    return [&to = groups[task.group][task.arm], runs = std::move(runs)]() mutable {
+      std::ranges::move(runs, std::back_inserter(to));
+    };
+  });
   return groups;
 }
 
-/// The arms without their scores. A run's time is the sum over the groups.
-std::vector<verify::Arm> describe_arms(const StudyPlan& plan, std::span<const GroupRuns> groups) {
+/// The arms without their scores, and after them the forecasters from outside. A run's time is the sum over
+/// the groups.
+std::vector<verify::Arm> describe_arms(const StudyTasks& tasks, std::span<const GroupRuns> groups) {
+  const StudyPlan& plan = tasks.plan();
   std::vector<verify::Arm> arms;
   for (std::size_t index = 0; index < plan.arms.size(); ++index) {
     const std::vector<StoredRun>& first = groups[0][index];
-    verify::Arm arm{.name = plan.arms[index].name, .parameters = first[0].record.parameters};
+    verify::Arm arm{
+        .name = plan.arms[index].name, .parameters = first[0].record.parameters, .attention_distance = 0};
     for (std::size_t seed = 0; seed < plan.seeds; ++seed) {
-      verify::SeedRun run{.seed = first[seed].plan.config.seed, .curve = first[seed].record.curve};
+      verify::SeedRun run{
+          .seed = groups.size() > 1 ? plan.references.seed + seed : first[seed].plan.config.seed,
+          .curve = first[seed].record.curve};
       for (const GroupRuns& group : groups) {
         run.seconds += group[index][seed].record.seconds;
         run.models.push_back(group[index][seed].plan.record + ".model");
+        arm.attention_distance +=
+            group[index][seed].record.attention_distance / static_cast<double>(plan.seeds * groups.size());
       }
       arm.seconds += run.seconds / static_cast<double>(plan.seeds);
       arm.runs.push_back(std::move(run));
     }
     arms.push_back(std::move(arm));
+  }
+  for (const io::NamedFiles& outside : tasks.options().forecasts.forecasters) {
+    arms.push_back(
+        {.name = outside.name, .runs = std::vector<verify::SeedRun>(plan.seeds), .is_outside = true});
   }
   return arms;
 }
@@ -69,7 +67,7 @@ std::vector<std::string> reference_names(const StudyTasks& tasks) {
   for (const SiteGroup& group : tasks.data().groups(tasks.plan().references)) {
     for (const TestData& test : group.tests) {
       for (const auto& runs : test.series.weather | std::views::filter(&WeatherRuns::has_ghi)) {
-        raw_runs.insert(dataset::raw_run(*runs, test.scored, {}, 0).name);
+        raw_runs.insert(dataset::raw_run(*runs, test.span, {}, 0).name);
       }
     }
   }
@@ -89,99 +87,107 @@ ForecastSet without_gaps(const ForecastBlock& block, const std::string& name) {
   return set;
 }
 
-/// For each site, the references' forecasts and then the clear sky. The folder keeps them, so that runs from
-/// an earlier version are collected with the references that they had.
-RunRecord references_of(const StudyTasks& tasks, const SiteGroup& group, const std::string& name) {
-  const StudyPlan& plan = tasks.plan();
-  if (tasks.folder().is_of_this_program() || !tasks.folder().has(name)) {
-    RunRecord record{.version = std::string(version())};
-    for (const TestData& test : group.tests) {
-      const TimeSeries& series = test.joined ? *test.joined : test.series;
-      const Grid& rows = test.scored;
-      ForecastBlock block{series.site, {series.grid.start, series.grid.step, series.grid.size + plan.lead}};
-      for (std::size_t row = std::max(series.grid.rows_before(rows.start), plan.lead) - plan.lead;
-           row < series.grid.rows_before(rows.end()); ++row) {
-        if (test.schedule.has_issue(series.grid.time(row + 1), rows.step)) {
+/// For each lead and site, the references' forecasts and then the clear sky.
+RunRecord forecast_references(const StudyPlan& plan, const SiteGroup& group,
+                              std::span<const std::string> names) {
+  RunRecord record{.version = std::string(version())};
+  const std::size_t leads = plan.leads.back();
+  for (const TestData& test : group.tests) {
+    const TimeSeries& series = test.joined ? *test.joined : test.series;
+    const Grid& grid = series.grid;
+    ForecastBlock block{series.site, {grid.start, grid.step, grid.size + leads}};
+    for (const Period period : test.periods) {
+      const std::size_t next = block.issues.empty() ? 0 : block.issues.back() + 1;
+      for (std::size_t row = std::max(grid.rows_before(period.from), next + leads) - leads;
+           row < grid.rows_before(period.until); ++row) {
+        if (test.schedule.has_issue(grid.time(row + 1), grid.step)) {
           block.issues.push_back(row);
         }
       }
-      model::SiteReferences(series, {rows.start, rows.end()}, plan.lead, {}).add_to(block);
-      for (const std::string& reference : reference_names(tasks)) {
-        put_by_row(block, without_gaps(block, reference), plan.lead, test,
-                   record.forecasts.emplace_back(rows.size, kMissing));
-      }
-      const std::span sky = std::span(block.clear_sky).subspan(block.grid.rows_before(rows.start), rows.size);
-      record.forecasts.emplace_back(sky.begin(), sky.end());
     }
-    tasks.folder().save(name, plan.references, record);
+    model::SiteReferences(series, {test.span.start, test.span.end()}, leads, {}).add_to(block);
+    const std::span sky =
+        std::span(block.clear_sky).subspan(grid.rows_before(test.span.start), test.span.size);
+    for (const std::size_t lead : plan.leads) {
+      for (const std::string& name : names) {
+        test.put_by_row(block, without_gaps(block, name), lead,
+                        record.forecasts[lead].emplace_back(test.rows.size(), kMissing));
+      }
+      std::ranges::transform(test.rows, std::back_inserter(record.forecasts[lead].emplace_back()),
+                             [&](std::size_t row) { return sky[row]; });
+    }
   }
-  return tasks.folder().load(name);
+  return record;
 }
 
-/// Moves a record's next list of forecasts out of it.
-std::vector<float> take_next(RunRecord& record, const std::string& name, const Grid& rows) {
-  if (record.forecasts.empty() || record.forecasts[0].size() != rows.size) {
-    throw InputError("{}.json: has the wrong number of forecasts; delete it, and run the study again", name);
+/// The folder keeps the references, so that runs from an earlier version are collected with those that they
+/// had.
+StoredRun references_of(const StudyTasks& tasks, const SiteGroup& group, std::span<const std::string> names) {
+  const StudyFolder& folder = tasks.folder();
+  const StudyPlan& plan = tasks.plan();
+  const RunPlan run{plan.references,
+                    "references/" + folder.record_name(plan.references, group.training, train::Device::kCpu,
+                                                       group.test_hash)};
+  if (folder.is_of_this_program() || !folder.has(run.record) ||
+      !std::ranges::equal(folder.load(run.record, plan.leads.back()).forecasts | std::views::keys,
+                          plan.leads)) {
+    folder.save(run.record, run.config, forecast_references(plan, group, names));
   }
-  std::vector<float> values = std::move(record.forecasts[0]);
-  record.forecasts.erase(record.forecasts.begin());
+  return {run, folder.load(run.record, plan.leads.back())};
+}
+
+/// Moves a run's next list of forecasts at a lead out of it.
+std::vector<float> take_next(StoredRun& run, std::size_t lead, const TestData& test) {
+  std::vector<std::vector<float>>& lists = run.record.forecasts[lead];
+  if (lists.empty() || lists[0].size() != test.rows.size()) {
+    throw InputError("{}.json: has the wrong number of forecasts; delete it, and run the study again",
+                     run.plan.record);
+  }
+  std::vector<float> values = std::move(lists[0]);
+  lists.erase(lists.begin());
   return values;
 }
 
-/// The group's sites, with the forecasts moved out of `runs`.
-std::vector<ForecastBlock> gather(const StudyTasks& tasks, const SiteGroup& group, GroupRuns& runs) {
-  const std::string name = "references/" + tasks.folder().record_name(tasks.plan().references, group.training,
-                                                                      train::Device::kCpu, group.test_hash);
-  RunRecord references = references_of(tasks, group, name);
-  std::vector<ForecastBlock> sites;
-  for (const auto& [series, rows, joined, schedule] : group.tests) {
-    // The grid starts early enough to hold the issue of the first scored row.
-    const std::size_t lead = tasks.plan().lead;
-    ForecastBlock site{series.site,
-                       {rows.start - lead * rows.step, rows.step, rows.size + lead},
-                       std::vector<float>(lead, kMissing)};
-    site.zenith = physics::sun_geometry(site.site, site.grid).zenith;
-    for (std::size_t row = 0; row < rows.size; ++row) {
-      site.issues.push_back(row);
-      site.observed.push_back(series.observed().truth(series.grid.rows_before(rows.time(row))));
-    }
-    const auto add = [&](std::string_view set, std::vector<float> values) {
-      site.forecasts.push_back(
-          {.name = std::string(set), .leads = 1, .values = std::move(values), .first_lead = lead});
-    };
-    for (std::size_t arm = 0; arm < runs.size(); ++arm) {
-      for (auto& [plan, record] : runs[arm]) {
-        add("arm " + tasks.plan().arms[arm].name, take_next(record, plan.record, rows));
-      }
-    }
-    for (const std::string& reference : reference_names(tasks)) {
-      add(reference, take_next(references, name, rows));
-    }
-    site.clear_sky = take_next(references, name, rows);
-    site.clear_sky.insert(site.clear_sky.begin(), lead, 0);
-    sites.push_back(std::move(site));
+/// A group's next site at one lead, with the forecasts moved out of `runs` and `references`.
+ForecastBlock gather(const TestData& test, std::size_t lead, GroupRuns& runs, StoredRun& references,
+                     std::span<const std::string> names) {
+  // The grid starts early enough to hold the issue of the first scored row.
+  const Grid& span = test.span;
+  ForecastBlock site{.site = test.series.site,
+                     .grid = {span.start - lead * span.step, span.step, span.size + lead},
+                     .issues = test.rows};
+  site.zenith = physics::sun_geometry(site.site, site.grid).zenith;
+  const auto add = [&](std::string name, std::vector<float> values) {
+    site.forecasts.push_back(
+        {.name = std::move(name), .leads = 1, .values = std::move(values), .first_lead = lead});
+  };
+  for (StoredRun& run : runs | std::views::join) {
+    add("run", take_next(run, lead, test));
   }
-  return sites;
-}
-
-void note_provenance(verify::Study& study, const StudyTasks& tasks, std::span<const GroupRuns> groups) {
-  std::set<std::string> versions;
-  for (const StoredRun& run : groups | std::views::join | std::views::join) {
-    versions.insert(run.record.version);
+  for (const std::vector<float>& values : test.outside.contains(lead)
+                                              ? std::span(test.outside.at(lead))
+                                              : std::span<const std::vector<float>>{}) {
+    for (std::size_t seed = 0; seed < runs[0].size(); ++seed) {
+      add("outside", values);
+    }
   }
-  if (!tasks.folder().is_of_this_program() || versions != std::set{std::string(version())}) {
-    const train::Provenance& made = tasks.folder().provenance();
-    study.notes.push_back(fmt::format(
-        "These runs were made by heliocast {}{}, and this is {}. Without --collect, the study trains them "
-        "again.",
-        fmt::join(versions, " and "),
-        made.code.empty() ? "" : fmt::format(" ({})", made.tag(tasks.plan().arms[0].recipe.config)),
-        train::Provenance::current(tasks.options().device).tag(tasks.plan().arms[0].recipe.config)));
+  for (const std::string& name : names) {
+    add(name, take_next(references, lead, test));
   }
+  const std::vector<float> sky = take_next(references, lead, test);
+  site.observed.assign(site.grid.size, kMissing);
+  site.clear_sky.assign(site.grid.size, 0);
+  for (std::size_t index = 0; index < test.rows.size(); ++index) {
+    const std::size_t row = test.rows[index];
+    site.observed[row + lead] = test.series.observed().truth(test.series.grid.rows_before(span.time(row)));
+    site.clear_sky[row + lead] = sky[index];
+  }
+  return site;
 }
 
 /// Arms whose configs differ may still be one model, as when the data lacks the features that set them apart.
 void note_equal_arms(verify::Study& study, const StudyPlan& plan, std::span<const ForecastBlock> sites) {
+  const std::vector<verify::Arm>& arms = study.leads[0].overall.arms;
   const auto same = [](float one, float other) {
     return one == other || (std::isnan(one) && std::isnan(other));
   };
@@ -192,185 +198,90 @@ void note_equal_arms(verify::Study& study, const StudyPlan& plan, std::span<cons
         })) {
       study.notes.push_back(fmt::format(
           R"("{}" and "{}" gave the same forecasts, so their comparison tests nothing on this data.)",
-          plan.arms[pair.a].name, plan.arms[pair.b].name));
+          arms[pair.a].name, arms[pair.b].name));
     }
   }
 }
 
-/// Which inputs drop out does not depend on the seed, so each arm's first run stands for all.
-report::ScoreFacts gather_facts(const StudyTasks& tasks, std::span<const GroupRuns> groups) {
-  const StudyPlan& plan = tasks.plan();
-  report::ScoreFacts facts;
-  for (std::size_t group = 0; group < groups.size(); ++group) {
-    for (const TestData& test : tasks.data().groups(plan.references)[group].tests) {
-      if (plan.format != StudyFormat::kFirst) {
-        const TimeSeries& series = test.joined ? *test.joined : test.series;
-        const Period scored{test.scored.start, test.scored.end()};
-        facts.add_references(series, scored, model::reference_period(series, scored));
-      }
-    }
-    for (std::size_t arm = 0; arm < plan.arms.size(); ++arm) {
-      const auto& [name, recipe] = plan.arms[arm];
-      for (const TestData& test : tasks.data().groups(recipe.config)[group].tests) {
-        for (const std::string& column : model::columns_read_ahead(recipe.config, test.series)) {
-          facts.add_read_ahead(name, column);
-        }
-      }
-      for (const report::ScoreFacts::DroppedInput& dropout : groups[group][arm][0].record.dropouts) {
-        facts.dropouts.emplace_back(dropout).model = name;
-      }
-    }
+/// Leaves each block with the first run of the best trained arm, and the references.
+void keep_best_arm(std::span<ForecastBlock> sites, std::span<const verify::Arm> arms, const StudyPlan& plan) {
+  const std::size_t best =
+      std::ranges::min_element(arms.first(plan.arms.size()), {},
+                               [](const verify::Arm& arm) { return std::fmin(arm.rmse.mean, INFINITY); }) -
+      arms.begin();
+  for (ForecastBlock& site : sites) {
+    std::swap(site.forecasts[0], site.forecasts[best * plan.seeds]);
+    site.forecasts[0].name = arms[best].name;
+    site.forecasts.erase(site.forecasts.begin() + 1,
+                         site.forecasts.begin() + static_cast<std::ptrdiff_t>(arms.size() * plan.seeds));
   }
-  return facts;
 }
 
-/// Fills `sites` and `facts` too.
-verify::Study score_study(const StudyTasks& tasks, std::vector<ForecastBlock>& sites,
-                          report::ScoreFacts& facts) {
-  const StudyPlan& plan = tasks.plan();
-  std::vector<GroupRuns> runs = load_runs(tasks);
-  verify::Study study{plan.name, plan.lead, plan.references.step, tasks.options().trials};
-  for (std::size_t index = 0; index < runs.size(); ++index) {
-    const SiteGroup& group = tasks.data().groups(plan.references)[index];
-    for (ForecastBlock& site : gather(tasks, group, runs[index])) {
-      sites.push_back(std::move(site));
-      study.sites.push_back(verify::find(std::span(sites).last(1),
-                                         describe_arms(plan, std::span(runs).subspan(index, 1)), plan.pairs));
-      if (study.sites.back().n_all == 0) {
-        throw InputError(
-            "{}: no test row has both an observation and every arm's forecast; give more test data",
-            sites.back().site.name);
-      }
-    }
+/// A lone site is named after its first file, which may say only a year.
+std::string place_of(std::span<const ForecastBlock> sites) {
+  if (sites.size() > 1) {
+    return fmt::format("{} sites", sites.size());
   }
-  if (sites.size() == 1) {
-    study.overall = std::exchange(study.sites, {})[0];
-  } else {
-    study.overall = verify::find(sites, describe_arms(plan, runs), plan.pairs);
-  }
-  if (const std::string chosen = tasks.options().data.schedule.describe(); !chosen.empty()) {
-    study.notes.push_back(
-        fmt::format("Only the forecasts that are {} are scored, at leads up to {}.", chosen, plan.lead));
-  }
-  if (reference_names(tasks).size() > model::kReferenceNames.size()) {
-    study.notes.emplace_back("Where a weather model has no run, its raw reference takes CLIPER's forecast.");
-  }
-  note_provenance(study, tasks, runs);
-  note_equal_arms(study, plan, sites);
-  facts = gather_facts(tasks, runs);
-  std::ranges::move(facts.warnings(), std::back_inserter(study.notes));
-  std::ranges::move(facts.notes(), std::back_inserter(study.notes));
-  return study;
-}
-
-Json arm_json(const verify::Arm& arm) {
-  Json runs = Json::array();
-  for (const verify::SeedRun& run : arm.runs) {
-    runs.push_back({{"seed", run.seed},
-                    {"rmse", run.rmse},
-                    {"rmse_all", run.rmse_all},
-                    {"seconds", run.seconds},
-                    {"models", run.models}});
-  }
-  return {{"name", arm.name},
-          {"parameters", arm.parameters},
-          {"rmse", arm.rmse.mean},
-          {"rmse_sd", arm.rmse.deviation},
-          {"rmse_all", arm.rmse_all.mean},
-          {"rmse_all_sd", arm.rmse_all.deviation},
-          {"skill", arm.skill},
-          {"runs", runs}};
-}
-
-Json comparison_json(const verify::Comparison& c) {
-  return {{"a", c.a},
-          {"b", c.b},
-          {"difference", c.difference},
-          {"low", c.low},
-          {"high", c.high},
-          {"p_value", c.p_value},
-          {"verdict", verdict_name(c.verdict)},
-          {"detectable", c.detectable},
-          {"seed_error", c.seed_error},
-          {"day_error", c.day_error}};
-}
-
-Json daytime_json(const verify::Comparison& c) {
-  Json json = comparison_json(c);
-  json["answer"] = report::answer(c);
-  return json;
-}
-
-Json reference_json(const verify::ReferenceScore& r) {
-  return {{"name", r.name}, {"rmse", r.rmse}, {"rmse_all", r.rmse_all}, {"skill", r.skill}};
-}
-
-Json findings_json(const Findings& findings) {
-  return {{"site", findings.site},
-          {"from", format_time(findings.period.from)},
-          {"until", format_time(findings.period.until)},
-          {"days", findings.days},
-          {"n", findings.n},
-          {"n_all", findings.n_all},
-          {"arms", json_list(findings.arms, arm_json)},
-          {"references", json_list(findings.references, reference_json)},
-          {"comparisons", json_list(findings.comparisons, daytime_json)},
-          {"comparisons_all", json_list(findings.comparisons_all, comparison_json)}};
-}
-
-Json study_json(const verify::Study& study, const report::ScoreFacts& facts) {
-  Json json{{"study", study.name},
-            {"version", version()},
-            {"step", format_duration(study.step)},
-            {"lead", study.lead},
-            {"tuning_trials", study.tuning_trials}};
-  json.update(findings_json(study.overall));
-  json["sites"] = json_list(study.sites, findings_json);
-  facts.add_to(json);
-  json["notes"] = study.notes;
-  return json;
-}
-
-/// Writes the table files, and gives the terminal's text.
-std::string publish(const StudyFolder& folder, const Findings& findings, const std::string& prefix) {
-  std::string text;
-  for (const auto& [name, table] :
-       {std::pair{"arms", report::arm_table(findings)},
-        {"comparisons-all-hours", report::comparison_table(findings, ScoredHours::kAll)},
-        {"comparisons", report::comparison_table(findings, ScoredHours::kDay)}}) {
-    folder.write_table(prefix + name, table);
-    text += table.rows.empty() ? "" : report::to_terminal(table) + '\n';
-  }
-  return text;
+  const Site& site = sites[0].site;
+  const std::string coordinates =
+      fmt::format("{:.2f}°{} {:.2f}°{}", std::abs(site.latitude), site.latitude < 0 ? 'S' : 'N',
+                  std::abs(site.longitude), site.longitude < 0 ? 'W' : 'E');
+  return site.name.find_first_not_of("0123456789-_. ") == std::string::npos
+             ? coordinates
+             : fmt::format("{} ({})", site.name, coordinates);
 }
 
 }  // namespace
 
-void collect_results(const StudyTasks& tasks) {
-  const StudyFolder& folder = tasks.folder();
-  std::vector<ForecastBlock> sites;
-  report::ScoreFacts facts;
-  const verify::Study study = score_study(tasks, sites, facts);
-  folder.write("results.json", json_text(study_json(study, facts)));
-  std::string text;
-  for (const Findings& site : study.sites) {
-    text += publish(folder, site, "sites/" + file_name_for(site.site) + '/');
+Results score_study(const StudyTasks& tasks) {
+  const StudyPlan& plan = tasks.plan();
+  const std::vector<SiteGroup>& groups = tasks.data().groups(plan.references);
+  const std::vector<std::string> names = reference_names(tasks);
+  const Schedule& schedule = tasks.options().data.schedule;
+  std::vector<GroupRuns> runs = load_runs(tasks);
+  std::vector<StoredRun> references;
+  parallel_in_order(groups.size(), [&](std::size_t group) {
+    return [&, made = references_of(tasks, groups[group], names)]() mutable {
+      references.push_back(std::move(made));
+    };
+  });
+  Results results{{.name = plan.name,
+                   .step = plan.references.step,
+                   .tuning_trials = tasks.options().trials,
+                   .spans_leads = schedule.daily && schedule.day,
+                   .sweeps = plan.sweeps}};
+  verify::Study& study = results.study;
+  for (const std::size_t lead : plan.leads) {
+    verify::LeadFindings& found = study.leads.emplace_back(lead);
+    verify::SiteTraits traits{plan.pool_sites, plan.grouped_by};
+    std::vector<ForecastBlock> sites;
+    for (std::size_t group = 0; group < groups.size(); ++group) {
+      for (const TestData& test : groups[group].tests) {
+        sites.push_back(gather(test, lead, runs[group], references[group], names));
+        traits.groups.insert(traits.groups.end(), plan.grouped_by.empty() ? 0 : 1, test.group);
+        found.sites.push_back(
+            verify::find(std::span(sites).last(1), describe_arms(tasks, {&runs[group], 1}), plan.pairs));
+        if (found.sites.back().n_all == 0) {
+          throw InputError(
+              "{}: no test row has both an observation and every arm's forecast; give more test data",
+              test.series.site.name);
+        }
+      }
+    }
+    found.overall = verify::find(sites, describe_arms(tasks, runs), plan.pairs, &traits);
+    found.sites.resize(sites.size() > 1 ? sites.size() : 0);
+    if (lead == plan.leads[0]) {
+      study.place = place_of(sites);
+      note_equal_arms(study, plan, sites);
+      keep_best_arm(sites, found.overall.arms, plan);
+      results.charted = std::move(sites);
+    }
   }
-  text += publish(folder, study.overall, "");
-  folder.write("report.html", study_report(tasks, study, sites));
-  spdlog::info("{}: wrote results.json, report.html and tables/", folder.path().string());
-  for (const std::string& note : study.notes) {
-    text += report::printable(note) + '\n';
+  if (names.size() > model::kReferenceNames.size()) {
+    study.notes.emplace_back("Where a weather model has no run, its raw reference takes CLIPER's forecast.");
   }
-  text += fmt::format(
-      "Forecasting {}{} ahead, on {} days from {:.10}{}:\n",
-      tasks.options().data.schedule.daily && tasks.options().data.schedule.day ? "up to " : "",
-      format_duration(study.step * study.lead), study.overall.days, format_time(study.overall.period.from),
-      study.sites.empty() ? "" : ", with the sites pooled");
-  for (const std::string& sentence : report::answers(study.overall)) {
-    text += sentence + '\n';
-  }
-  write_output("-", text);
+  add_notes(results, tasks, runs);
+  return results;
 }
 
 }  // namespace heliocast::study

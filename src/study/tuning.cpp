@@ -68,12 +68,12 @@ report::Table trial_table(const Tuning& tuning, const Recipe& recipe) {
 
 }  // namespace
 
-Tuning::Tuning(const Recipe& recipe, const TrainingData& data, const StudyFolder& folder, std::size_t budget,
+Tuning::Tuning(Recipe recipe, TrainingData data, const StudyFolder& folder, std::size_t budget,
                train::Device device)
-    : recipe_(recipe),
-      data_(data),
+    : recipe_(std::move(recipe)),
+      data_(std::move(data)),
       folder_(folder),
-      budget_(recipe.space.empty() ? 0 : budget),
+      budget_(recipe_.space.empty() ? 0 : budget),
       device_(device) {
   replay();
 }

@@ -23,13 +23,13 @@ constexpr int kProbeEpochs = 2;
 
 /// One training's time on one thread, from two epochs on the start of the data.
 double probe_seconds(const model::Config& config, const study::TrainingData& data, train::Device device) {
-  std::vector<io::Reading> sites = data.sites;
+  std::vector<io::Reading> sites = *data.sites(config.seed);
   double all_rows = 0;
   double probed_rows = 0;
   for (io::Reading& site : sites) {
     const Grid grid = site.series.grid;
-    const std::size_t first = grid.rows_before(data.period.from);
-    const std::size_t rows = grid.rows_before(data.period.until) - first;
+    const std::size_t first = grid.rows_before(data.period().from);
+    const std::size_t rows = grid.rows_before(data.period().until) - first;
     site.series =
         site.series.slice(static_cast<std::ptrdiff_t>(first), std::min(rows, grid.rows_in(kProbeSpan)));
     all_rows += static_cast<double>(rows);
@@ -46,7 +46,7 @@ double probe_seconds(const model::Config& config, const study::TrainingData& dat
   const int threads = thread_budget();
   set_thread_budget(1);
   const double spent =
-      study::train_and_record(config, {std::move(sites), data.period}, device, time_epoch).second.seconds;
+      study::train_and_record(config, {std::move(sites), data.period()}, device, time_epoch).second.seconds;
   set_thread_budget(threads);
   return (spent + skipped) * all_rows / probed_rows;
 }
@@ -66,7 +66,7 @@ void print_tasks(const study::StudyTasks& tasks) {
     const std::size_t trainings = tasks.remaining(task);
     double& each = probed[{task.arm, task.group}];
     if (trainings > 0 && each == 0) {
-      each = probe_seconds(arm.recipe.config, tasks.group(task).training, options.device);
+      each = probe_seconds(tasks.recipe(task).config, tasks.training(task), options.device);
     }
     const double seconds = each * static_cast<double>(trainings);
     total += seconds;

@@ -22,11 +22,11 @@ void tune(const study::TuneOptions& options) {
                                  options.data.period);
   const study::StudyFolder folder(options.folder,
                                   {"tune-" + std::filesystem::path(source).stem().string(), source,
-                                   io::input_paths(options.data, sites), data.hash},
+                                   io::input_paths(options.data, sites), data.hash()},
                                   options.device);
   refuse_overwrite(folder.path() / "config.json", std::vector<std::filesystem::path>{source});
   folder.write_manifest(std::vector<study::ArmPlan>{{source, recipe}});
-  study::Tuning tuning(recipe, data, folder, options.trials, options.device);
+  study::Tuning tuning(recipe, data.limited_to(recipe.training_days), folder, options.trials, options.device);
   {
     Progress progress("Tuning", static_cast<double>(tuning.remaining()));
     tuning.finish([&](const std::string& line) { progress.advance(1, line); });

@@ -67,23 +67,6 @@ double clear_sky_index(const ForecastBlock& site, std::size_t row) {
   return defined ? site.observed[row] / site.clear_sky[row] : kUndefined;
 }
 
-std::optional<Sky> sky_of(const ScoredPoint& point) {
-  const double index = clear_sky_index(*point.site, point.where.row);
-  if (std::isnan(index)) {
-    return std::nullopt;
-  }
-  return index < kOvercastIndex ? Sky::kOvercast : index < kClearIndex ? Sky::kBroken : Sky::kClear;
-}
-
-std::optional<Ramp> ramp_of(const ScoredPoint& point) {
-  const double change =
-      clear_sky_index(*point.site, point.where.row) - clear_sky_index(*point.site, point.where.row - 1);
-  if (std::isnan(change)) {
-    return std::nullopt;
-  }
-  return change <= -kRampChange ? Ramp::kDown : change < kRampChange ? Ramp::kNone : Ramp::kUp;
-}
-
 /// The scored rows of one day at one site.
 struct Spell {
   std::span<const ScoredPoint> points;
@@ -218,8 +201,8 @@ Diagnostics diagnose_points(std::vector<ScoredPoint> points, std::size_t lead) {
                       [](const ScoredPoint& p) -> int { return hour_of(solar_time(*p.site, p.where.row)); }),
       break_down<int>(points, [](const ScoredPoint& p) -> int { return unsigned{date_of(p).month()}; }),
       break_down<int>(points, [](const ScoredPoint& p) { return int{date_of(p).year()}; }),
-      break_down<Sky>(points, sky_of),
-      break_down<Ramp>(points, ramp_of),
+      break_down<Sky>(points, [](const ScoredPoint& p) { return sky_at(*p.site, p.where.row); }),
+      break_down<Ramp>(points, [](const ScoredPoint& p) { return ramp_at(*p.site, p.where.row); }),
       notable_days(points),
       density_of(points)};
   for (const ForecastSet& set : sets) {
@@ -235,6 +218,22 @@ Diagnostics diagnose_points(std::vector<ScoredPoint> points, std::size_t lead) {
 }
 
 }  // namespace
+
+std::optional<Sky> sky_at(const ForecastBlock& site, std::size_t row) {
+  const double index = clear_sky_index(site, row);
+  if (std::isnan(index)) {
+    return std::nullopt;
+  }
+  return index < kOvercastIndex ? Sky::kOvercast : index < kClearIndex ? Sky::kBroken : Sky::kClear;
+}
+
+std::optional<Ramp> ramp_at(const ForecastBlock& site, std::size_t row) {
+  const double change = clear_sky_index(site, row) - clear_sky_index(site, row - 1);
+  if (std::isnan(change)) {
+    return std::nullopt;
+  }
+  return change <= -kRampChange ? Ramp::kDown : change < kRampChange ? Ramp::kNone : Ramp::kUp;
+}
 
 Diagnostics diagnose(std::span<const ForecastBlock> sites) {
   std::size_t leads = 0;

@@ -30,15 +30,18 @@ class Studies : public ::testing::Test {
 TEST_F(Studies, AblateWritesResultsThatEvaluateReproduces) {
   const std::string out = succeeds(study("s") + Words{"--seeds", "2"});
   EXPECT_THAT(
-      out, AllOf(HasSubstr("smart_persistence"), HasSubstr(R"(Does "physics" help, given "no attention"?)"),
-                 ContainsRegex("Does \"attention\" help, given \"physics\"[^\n]*\\.\n$")));
+      out,
+      AllOf(HasSubstr("smart_persistence"),
+            ::testing::StartsWith("Forecasting 1h ahead, at greensboro (36.10°N 79.95°W), from 2001-02-20 to "
+                                  "2001-02-28:\n  \"physics\" against \"no physics\", with no attention: ")));
   const Json results = read_json(dir_ / "s/results.json");
   const Json& arms = results["arms"];
   ASSERT_EQ(arms.size(), 4);
   EXPECT_GT(arms[3]["parameters"], arms[2]["parameters"]);
   EXPECT_NEAR(results["comparisons"][3]["difference"],
               arms[3]["rmse"].get<double>() - arms[2]["rmse"].get<double>(), 1e-9);
-  for (const char* file : {"report.html", "manifest.json", "tables/arms.csv", "tables/comparisons.tex"}) {
+  for (const char* file : {"report.html", "manifest.json", "tables/arms.csv", "tables/comparisons.tex",
+                           "figures/all-comparisons.svg"}) {
     EXPECT_TRUE(fs::exists(dir_ / "s" / file)) << file;
   }
 
@@ -192,9 +195,17 @@ TEST_F(Studies, AblateNamesWhatIsWrongWithAStudy) {
 }
 
 TEST_F(Studies, TheBuiltInStudiesAreValid) {
-  for (const auto& [name, tasks] : {std::pair{"ladder", "55 of 55"}, {"paper-ablation", "15 of 15"}}) {
-    EXPECT_THAT(run(Words{"ablate", "-o", dir_ / name, "-c", name, "--collect"} + kSample).err,
-                HasSubstr(tasks));
+  for (const auto& [name, tasks] : {std::pair{"ladder", "55 of 55"},
+                                    {"paper-ablation", "15 of 15"},
+                                    {"attention", "2 of 2"},
+                                    {"attention-paper", "2 of 2"},
+                                    {"attention-penalty", "27 of 27"},
+                                    {"attention-data", "27 of 27"},
+                                    {"physics-data", "6 of 6"},
+                                    {"physics-new-sites", "12 of 12"}}) {
+    EXPECT_THAT(
+        run(Words{"ablate", "-o", dir_ / name, "-c", name, "--collect", "--test-on", "last"} + kSample).err,
+        HasSubstr(tasks));
   }
 }
 

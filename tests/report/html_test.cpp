@@ -44,8 +44,14 @@ verify::Study study_of(const ForecastBlock& site, const std::string& name) {
     }
   }
   forecasts.forecasts.push_back(scaled(site.forecasts[1], 2));
-  const verify::Findings findings = verify::find({&forecasts, 1}, arms, {{verify::ArmPair{0, 1}}});
-  return {.name = name, .overall = findings, .sites = {findings}, .notes = {name}};
+  const verify::SiteTraits traits{.grouped_by = name, .groups = {name, name}};
+  const verify::Findings findings =
+      verify::find({{forecasts, forecasts}}, arms, {{verify::ArmPair{0, 1}}}, &traits);
+  return {.name = name,
+          .place = name,
+          .leads = {{1, findings, {findings}}, {2, findings, {findings}}},
+          .sweeps = {{name, {1, 2}, {{name, {0, 1}}}}},
+          .notes = {name}};
 }
 
 TEST(Html, AnEvaluationOpensWithItsVerdictAndHasEveryChart) {
@@ -62,11 +68,16 @@ TEST(Html, AnEvaluationOpensWithItsVerdictAndHasEveryChart) {
 
 TEST(Html, AStudyOpensWithItsVerdictAndHasEveryChart) {
   const std::vector sites{noisy_hindcast(kSite, 40, 1)};
-  const std::string page =
-      study_page(study_of(sites[0], "large"), {sites, std::vector(576, 1 / 24.0F), "large"});
-  EXPECT_LT(page.find("&quot;large&quot; is worse than"), page.find("<figure>"));
-  for (const char* title : {"Daytime differences", "Differences over all hours", "Every run",
-                            "Error against size", "Learning curves", "The worst day", "Mean attention of"}) {
+  const auto [page, figures] =
+      study_report(study_of(sites[0], "large"), {sites, std::vector(576, 1 / 24.0F), "large"});
+  EXPECT_LT(page.find("&quot;large&quot; against &quot;small&quot;: worse"), page.find("<figure>"));
+  for (const auto& [name, svg] : figures) {
+    EXPECT_THAT(svg, AllOf(::testing::StartsWith("<svg xmlns"), HasSubstr("Forecasts"), has_only_numbers()))
+        << name;
+  }
+  for (const char* title :
+       {"All comparisons", "By site", "By subset", "By lead", "Error against large", "Every run",
+        "Error against size", "Learning curves", "The worst day", "Mean attention of"}) {
     EXPECT_THAT(page, HasSubstr(title));
   }
   EXPECT_THAT(page, has_only_numbers());
@@ -78,7 +89,7 @@ TEST(Html, UsersTextStaysTextAndNothingIsFetched) {
   sites[0].forecasts[0].name = sites[1].forecasts[0].name = name;
   const Exhibits exhibits{sites, {0.5, 0.5, 1, 0}, name, {{name, name}}};
   for (const std::string& page : {evaluation_page(testing::evaluate(sites), exhibits),
-                                  study_page(study_of(sites[0], name), exhibits)}) {
+                                  study_report(study_of(sites[0], name), exhibits).page}) {
     EXPECT_THAT(page, HasSubstr("&quot;&gt;&lt;script src=&#39;x&#39;&gt;{0}&amp;"));
     EXPECT_THAT(page, AllOf(Not(HasSubstr("<script")), Not(HasSubstr("href")), Not(HasSubstr("url("))));
   }
@@ -117,7 +128,7 @@ TEST(Chart, AxesHaveRoundTicks) {
 TEST(Chart, PlacesPointsOnItsAxesAndBreaksLinesAtGaps) {
   Chart chart(linear_axis("x", {0, 4}), linear_axis("y", {0, 100}));
   chart.line({{{0, 0}, {1, 50}, {2, NAN}, {4, 100}}}, "c0");
-  EXPECT_THAT(chart.figure("", ""), HasSubstr("M42.0 224.0 128.0 124.0 h0M386.0 24.0 h0"));
+  EXPECT_THAT(chart.html("", ""), HasSubstr("M42.0 224.0 128.0 124.0 h0M386.0 24.0 h0"));
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <gmock/gmock.h>
 
 #include "heliocast/report/summary.h"
+#include "heliocast/report/verdicts.h"
 
 namespace heliocast::report {
 namespace {
@@ -49,33 +50,19 @@ TEST(Summary, ShowsAFewOfManyLeads) {
   EXPECT_EQ(score_table(evaluation, Leads::kAll).rows.size(), 24);
 }
 
-TEST(Summary, PutsEachVerdictInWords) {
-  verify::Findings findings;
-  findings.comparisons = {
-      {.a = "x",
-       .b = "y",
-       .baseline = 50,
-       .difference = 1,
-       .p_value = 0.01,
-       .verdict = verify::Verdict::kWorse},
-      {.a = "x", .b = "z", .baseline = 50, .difference = 1, .p_value = 0.5, .detectable = 2},
-      {.a = "x", .b = "w"}};
+TEST(Verdicts, GiveTheFactorTheEstimateAndItsInterval) {
+  verify::Effect effect{"x", "y", {}, 2, 0.5, 3.5, 0.01, verify::Verdict::kWorse, 1};
+  EXPECT_EQ(answer(effect), R"("y" against "x": worse. RMSE +2.0% (+0.5 to +3.5), or +1.00 W/m².)");
+  effect.verdict = verify::Verdict::kNoDetectableDifference;
+  EXPECT_THAT(answer(effect), HasSubstr("no verdict among so many comparisons. RMSE +2.0% (+0.5"));
+  effect.low = -1;
+  effect.change = {"24", "window 12", "attention"};
   EXPECT_THAT(
-      answers(findings),
-      ElementsAre("\"y\" is worse than \"x\": its daytime RMSE is 1.00 W/m² (2.0%) higher, p = 0.010.",
-                  HasSubstr("reliably find only one of 2.00 W/m² (4.0%)"), HasSubstr("at least 2 seeds")));
-}
-
-TEST(Summary, AnswersWhetherOneFactorHelps) {
-  verify::Comparison comparison{.baseline = 50,
-                                .difference = 1,
-                                .p_value = 0.01,
-                                .verdict = verify::Verdict::kWorse,
-                                .change = {"dry", "wet", "cold"}};
-  EXPECT_THAT(answer(comparison),
-              HasSubstr(R"(Does "wet" help, given "cold"? No, it is worse than "dry": )"));
-  comparison.verdict = verify::Verdict::kBetter;
-  EXPECT_THAT(answer(comparison), HasSubstr("? Yes, it is better"));
+      answer(effect),
+      HasSubstr(
+          R"("window 12" against "24", with attention: no detectable difference. RMSE +2.0% (-1.0 to +3.5))"));
+  effect.low = effect.high = effect.p_value = NAN;
+  EXPECT_THAT(answer(effect), HasSubstr("needs 2 seeds and 4 days with daylight. RMSE +2.0%, or"));
 }
 
 }  // namespace

@@ -47,18 +47,21 @@ TEST(Holm, MatchesStatsmodels) {
 }
 
 /// An arm whose error is the same on every day.
-DailyErrors steady(const std::string& name, const std::vector<double>& rmses, std::size_t days = 100) {
-  DailyErrors arm{name, std::vector<double>(days, 10)};
+DailyErrors::Arm steady(const std::string& name, const std::vector<double>& rmses, std::size_t days = 100) {
+  DailyErrors::Arm arm{name};
   for (const double rmse : rmses) {
     arm.squared.emplace_back(days, 10 * rmse * rmse);
   }
   return arm;
 }
 
+DailyErrors both(const DailyErrors::Arm& a, const DailyErrors::Arm& b, double rows_a_day = 10) {
+  return {{a, b}, {}, std::vector(a.squared[0].size(), rows_a_day)};
+}
+
 // Expected: scipy.stats.ttest_rel.
 TEST(Compare, IsThePairedTTestWhenOnlySeedsDiffer) {
-  const Comparison c =
-      compare(std::array{steady("a", {10, 12, 11}), steady("b", {10.5, 12.9, 11.8})}, kOnePair)[0];
+  const Comparison c = compare(both(steady("a", {10, 12, 11}), steady("b", {10.5, 12.9, 11.8})), kOnePair)[0];
   EXPECT_NEAR(c.p_value, 0.025823625905895216, 1e-8);
   EXPECT_NEAR(c.low, 0.21621883207910686, 1e-8);
   EXPECT_NEAR(c.high, 1.2504478345875607, 1e-8);
@@ -66,7 +69,7 @@ TEST(Compare, IsThePairedTTestWhenOnlySeedsDiffer) {
 }
 
 TEST(Compare, AsksForMoreEvidenceAmongSeveralComparisons) {
-  const std::array arms{steady("a", {10, 12, 11}), steady("b", {10.5, 12.9, 11.8})};
+  const DailyErrors arms = both(steady("a", {10, 12, 11}), steady("b", {10.5, 12.9, 11.8}));
   const std::vector<Comparison> all = compare(arms, std::array{ArmPair{1, 0}, ArmPair{0, 0}});
   EXPECT_NEAR(all[0].p_value, 2 * 0.025823625905895216, 1e-8);
   EXPECT_EQ(all[0].verdict, Verdict::kNoDetectableDifference);
@@ -75,8 +78,8 @@ TEST(Compare, AsksForMoreEvidenceAmongSeveralComparisons) {
 }
 
 TEST(Compare, GivesNoVerdictFromOneSeedOrThreeDays) {
-  for (const auto& arms : {std::array{steady("a", {10}), steady("b", {50})},
-                           std::array{steady("a", {10, 10}, 3), steady("b", {50, 50}, 3)}}) {
+  for (const auto& arms : {both(steady("a", {10}), steady("b", {50})),
+                           both(steady("a", {10, 10}, 3), steady("b", {50, 50}, 3))}) {
     const Comparison c = compare(arms, kOnePair)[0];
     EXPECT_DOUBLE_EQ(c.difference, 40);
     EXPECT_TRUE(std::isnan(c.low));
@@ -107,7 +110,8 @@ class Simulation {
     for (std::size_t day = 0; day < days_; ++day) {
       weather[day] += std::log(50) + 0.3 * std::sin(static_cast<double>(day) / 58);
     }
-    return compare(std::array{arm(weather, 0), arm(weather, std::log1p(effect))}, kOnePair)[0];
+    const DailyErrors::Arm a = arm(weather, 0);
+    return compare(both(a, arm(weather, std::log1p(effect)), 11), kOnePair)[0];
   }
 
   double share_with_verdict(double effect, int studies) {
@@ -132,8 +136,8 @@ class Simulation {
     return values;
   }
 
-  DailyErrors arm(const std::vector<double>& weather, double log_effect) {
-    DailyErrors errors{"", std::vector<double>(days_, 11)};
+  DailyErrors::Arm arm(const std::vector<double>& weather, double log_effect) {
+    DailyErrors::Arm errors;
     const std::vector<double> of_days = persistent(noise_.day);
     for (std::size_t seed = 0; seed < seeds_; ++seed) {
       const double of_run = log_effect + noise_.seed * normal_(random_);
@@ -152,7 +156,7 @@ class Simulation {
   std::normal_distribution<double> normal_;
 };
 
-// It prints the table of docs/scores.md.
+// It prints the table of docs/studies.md.
 TEST(Compare, RaisesFewFalseAlarmsAndFindsTwoPercent) {
   for (const Noise& noise : kNoises) {
     for (const std::size_t days : {55, 365}) {

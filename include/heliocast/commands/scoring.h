@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "heliocast/io/forecast_archive.h"
 #include "heliocast/model/command_options.h"
 #include "heliocast/model/networks/network.h"
 
@@ -37,8 +38,7 @@ bool evaluate(const EvaluateOptions& options);
 
 struct VerifyOptions {
   io::DataOptions data;
-  std::vector<std::filesystem::path> forecast_files;
-  io::ReadSettings stated;  ///< How to read the forecast files.
+  io::ForecastOptions forecasts;
   ScoreOptions scores;
 };
 

@@ -60,6 +60,9 @@ struct ForecastBlock {
   /// Adds one lead of a block that comes later in the same stream. This block's grid grows to hold that
   /// one's, and it keeps no other lead.
   void append_lead(const ForecastBlock& later, std::size_t lead);
+
+  /// The first forecaster's values at the issue times and leads of another block. NaN where it has none.
+  [[nodiscard]] ForecastSet aligned_with(const ForecastBlock& other) const;
 };
 
 /// How many issue times make a block of a few megabytes. The count does not depend on the number of threads,

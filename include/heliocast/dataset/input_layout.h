@@ -60,4 +60,7 @@ std::vector<std::size_t> usable_issues(const Frame& frame, std::span<const std::
 /// The message for a series that lacks what the needed feature `name` is computed from.
 std::string missing_input_message(const TimeSeries& series, const std::string& name);
 
+/// Those of `options.inputs` that cannot be computed from the series' columns.
+std::vector<std::string> lacking_inputs(const TimeSeries& series, const FeatureOptions& options);
+
 }  // namespace heliocast::dataset

@@ -62,7 +62,10 @@ std::optional<Reading> without_readings(const SiteFiles& source, Time boundary, 
 /// reading as it was.
 void read_weather(Reading& reading, const SiteFiles& source, const ReadOptions& options);
 
-/// `[NAME=]FILE` and any more files. A pattern is looked for in `folder`.
+/// `[NAME=]FILE` and any more files, as `option` takes them. A pattern is looked for in `folder`.
+NamedFiles named_files(std::span<const std::string> words, std::string_view option,
+                       const std::filesystem::path& folder = {});
+/// Like named_files(), with the name in lower case.
 WeatherFiles weather_files(std::span<const std::string> words, const std::filesystem::path& folder = {});
 
 struct DownloadSummary {

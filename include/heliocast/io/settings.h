@@ -44,13 +44,15 @@ struct WeatherSettings {
   std::map<std::string, bool> accumulated;
 };
 
-/// What one `--weather`, or one cell of a site list, names.
-struct WeatherFiles {
+/// What one `--weather` or `--forecast`, or one cell of a site list, names.
+struct NamedFiles {
   std::string name;  ///< Empty if it gives none.
   std::vector<std::filesystem::path> files;
 
-  bool operator==(const WeatherFiles&) const = default;
+  bool operator==(const NamedFiles&) const = default;
 };
+
+using WeatherFiles = NamedFiles;
 
 /// The files of one site.
 struct SiteFiles {
@@ -63,6 +65,9 @@ struct SiteFiles {
   WeatherSettings weather_stated;
   std::map<std::string, WeatherSettings> weather_remembered;  ///< By weather model.
   std::optional<LocalClock> local;                            ///< From a site list.
+
+  /// The cells of a site list's line, by their headers in lower case.
+  std::map<std::string, std::string> listed;
 
   /// `name`, or else that of the first file.
   [[nodiscard]] std::string site_name() const;

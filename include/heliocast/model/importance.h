@@ -31,4 +31,8 @@ const Network* first_network(const Blend& blend);
 /// Empty without attention.
 std::vector<float> attention_map(const Model& model, const TimeSeries& series, Period period);
 
+/// How far the same weights are from uniform, as the mean total variation distance of each window's, head's
+/// and query's own: 0 for a plain mean, and nearly 1 if all is on one row. NaN without attention.
+double attention_distance(const Model& model, const TimeSeries& series, Period period);
+
 }  // namespace heliocast::model

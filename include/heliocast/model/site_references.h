@@ -12,6 +12,9 @@ namespace heliocast::model {
 /// under 90 days of readings there, all rows up to its end.
 Period reference_period(const TimeSeries& series, Period scored);
 
+/// Throws InputError if a forecaster from outside has a name that the scores keep for something else.
+void refuse_reference_name(const std::string& name);
+
 /// The references of one site. The series must outlive the object.
 class SiteReferences {
  public:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -26,7 +27,13 @@ struct Exhibits {
 /// The page of `evaluate --report` and `verify --report`.
 std::string evaluation_page(const verify::Evaluation& evaluation, const Exhibits& exhibits);
 
+struct StudyReport {
+  std::string page;
+  std::map<std::string, std::string>
+      figures;  ///< The page's figures as standalone SVG, by their files' names.
+};
+
 /// The `report.html` of `ablate`. `exhibits.sites` would hold the forecasts of one run of the best arm.
-std::string study_page(const verify::Study& study, const Exhibits& exhibits);
+StudyReport study_report(const verify::Study& study, const Exhibits& exhibits);
 
 }  // namespace heliocast::report

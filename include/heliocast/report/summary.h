@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,12 +21,7 @@ Table over_leads_table(const verify::Evaluation& evaluation);
 /// How the first forecaster did against CLIPER at its first lead: a sentence for each site.
 std::vector<std::string> answers(const verify::Evaluation& evaluation);
 
-/// A row for each arm, and then one for each reference.
-Table arm_table(const verify::Findings& findings);
-Table comparison_table(const verify::Findings& findings, verify::ScoredHours rows);
-/// A comparison over daytime rows, in words.
-std::string answer(const verify::Comparison& comparison);
-/// The answer() of each comparison.
-std::vector<std::string> answers(const verify::Findings& findings);
+/// The leads that a table shows.
+std::set<std::size_t> shown_leads(const verify::Evaluation& evaluation, Leads leads);
 
 }  // namespace heliocast::report

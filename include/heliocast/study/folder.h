@@ -21,7 +21,9 @@ struct RunRecord {
   double validation_rmse = verify::kUndefined;  ///< Undefined for a trial that failed.
   bool stopped = false;                         ///< A trial that was given up as hopeless.
   verify::LearningCurve curve;
-  std::vector<std::vector<float>> forecasts;  ///< Of a run: [site][row of TestData::scored], in W/m².
+  /// Of a run: [lead][site][each of TestData::rows], in W/m².
+  std::map<std::size_t, std::vector<std::vector<float>>> forecasts;
+  double attention_distance = verify::kUndefined;  ///< As verify::Arm has it.
   /// The inputs that dropped out of a run's test windows. Their `model` is empty.
   std::vector<report::ScoreFacts::DroppedInput> dropouts;
 };
@@ -77,7 +79,8 @@ class StudyFolder {
   void write_manifest(std::span<const ArmPlan> arms) const;
 
   [[nodiscard]] bool has(const std::string& record) const;
-  [[nodiscard]] RunRecord load(const std::string& record) const;
+  /// A record of format 1 holds one lead, and does not say which. It is taken for `named_lead`.
+  [[nodiscard]] RunRecord load(const std::string& record, std::size_t named_lead = 1) const;
   void save(const std::string& name, const model::Config& config, const RunRecord& record) const;
 
  private:

@@ -2,7 +2,7 @@
 
 #include "heliocast/study/options.h"
 #include "heliocast/study/recipe.h"
-#include "heliocast/verify/significance.h"
+#include "heliocast/verify/study.h"
 
 namespace heliocast::study {
 
@@ -21,11 +21,15 @@ struct StudyPlan {
   /// The base config as a CLIPER model. It names the stored references, and says how to read their data.
   model::Config references;
   std::vector<ArmPlan> arms;
-  std::vector<verify::ArmPair> pairs;
-  std::size_t seeds = 0;  ///< How many seeds each arm has. They count up from the config's seed.
-  std::size_t lead = 1;
+  std::vector<verify::ArmPair> pairs;  ///< The forecasters of `--forecast` are numbered after the arms.
+  std::vector<verify::Sweep> sweeps;
+  std::size_t seeds = 0;           ///< How many seeds each arm has. They count up from the config's seed.
+  std::vector<std::size_t> leads;  ///< Those that are scored, ascending.
   bool pool_sites = false;
-  double test_share = 0;  ///< Every arm's `split.test`. 0 if the options name the test data.
+  std::optional<TestOn> test_on;  ///< If empty, the data decides.
+  double test_share =
+      0;  ///< Every arm's `split.test`, where the last rows are tested. 0 if the options name the test data.
+  std::string grouped_by;
   StudyFormat format = StudyFormat::kCurrent;
 };
 

@@ -13,6 +13,7 @@ namespace heliocast::study {
 struct Recipe {
   model::Config config;
   std::vector<SearchRange> space;  ///< Empty if the model has nothing to tune.
+  std::size_t training_days = 0;   ///< How many days of the training rows it learns from. 0 for all.
 };
 
 /// The space is that of the `search` key, or the usual one for the kind of model. Errors name `source`.

@@ -36,6 +36,21 @@ class StudyTasks {
 
   [[nodiscard]] const SiteGroup& group(const Task& task) const;
   [[nodiscard]] std::string describe(const Task& task) const;
+  /// The arm's recipe, fitted to the task's sites.
+  [[nodiscard]] Recipe recipe(const Task& task) const;
+  [[nodiscard]] TrainingData training(const Task& task) const;
+  /// The inputs that the task's arm does without, as its sites lack them.
+  [[nodiscard]] const std::vector<std::string>& lacking(const Task& task) const {
+    return lacking_[task.group][task.arm];
+  }
+
+  /// The lead that is part of the records' names.
+  [[nodiscard]] std::size_t named_lead() const {
+    return plan_.format == StudyFormat::kFirst ? plan_.leads[0] : 1;
+  }
+  /// A finished run, with every lead that is scored. Those that it lacks are forecast from its model, and
+  /// kept.
+  [[nodiscard]] RunRecord load(const RunPlan& run, const Task& task) const;
   /// One for each of the task's seeds. Its tuning must be done.
   [[nodiscard]] std::vector<RunPlan> runs(const Task& task) const;
   /// The trainings that the task still needs.
@@ -47,26 +62,19 @@ class StudyTasks {
 
  private:
   [[nodiscard]] Tuning tuning(const Task& task) const;
-  [[nodiscard]] RunRecord train(const RunPlan& run, const SiteGroup& sites) const;
+  [[nodiscard]] RunRecord train(const RunPlan& run, const Task& task) const;
+  void add_forecasts(RunRecord& record, const model::Model& model, const SiteGroup& sites) const;
 
   AblateOptions options_;
   StudyPlan plan_;
   StudyData data_;
   StudyFolder folder_;
   std::vector<Task> tasks_;
+  std::vector<std::vector<std::vector<std::string>>> lacking_;  ///< [group][arm]
 };
-
-/// Puts one forecaster's values at `lead` into `by_row`, which has a place for each scored row. With both
-/// `--daily` and `--day` a row has only one forecast, and that is taken whatever its lead.
-void put_by_row(const ForecastBlock& block, const ForecastSet& set, std::size_t lead, const TestData& test,
-                std::span<float> by_row);
 
 /// Scores the finished runs, writes the results, tables and report, and prints the verdicts.
 void collect_results(const StudyTasks& tasks);
-
-/// The HTML page.
-std::string study_report(const StudyTasks& tasks, const verify::Study& study,
-                         std::span<const ForecastBlock> sites);
 
 /// Submits the missing tasks as a job array, and a job that collects them.
 void submit_to_slurm(const StudyTasks& tasks);

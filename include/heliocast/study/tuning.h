@@ -14,8 +14,8 @@ struct Trial {
 /// A search's trials, which the folder keeps. The same recipe and data always give the same trials.
 class Tuning {
  public:
-  /// Takes in the trials that the folder already has. The arguments must outlive the object.
-  Tuning(const Recipe& recipe, const TrainingData& data, const StudyFolder& folder, std::size_t budget,
+  /// Takes in the trials that the folder already has. The folder must outlive the object.
+  Tuning(Recipe recipe, TrainingData data, const StudyFolder& folder, std::size_t budget,
          train::Device device);
 
   /// The trials still to do. 0 for a recipe with nothing to tune.
@@ -43,8 +43,8 @@ class Tuning {
   void replay();
   [[nodiscard]] RunRecord attempt(const model::Config& config) const;
 
-  const Recipe& recipe_;
-  const TrainingData& data_;
+  Recipe recipe_;
+  TrainingData data_;
   const StudyFolder& folder_;
   std::size_t budget_;
   train::Device device_;

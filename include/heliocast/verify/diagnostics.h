@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -19,6 +20,10 @@ inline constexpr double kRampChange = 0.25;
 
 enum class Sky { kOvercast, kBroken, kClear };
 enum class Ramp { kDown, kNone, kUp };
+
+/// Each is empty where the clear-sky index is not defined, as at night. The row needs one before it.
+std::optional<Sky> sky_at(const ForecastBlock& site, std::size_t row);
+std::optional<Ramp> ramp_at(const ForecastBlock& site, std::size_t row);
 
 /// One group of rows.
 struct GroupError {

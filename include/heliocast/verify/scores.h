@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "heliocast/core/forecast_block.h"
+#include "heliocast/verify/contest.h"
 #include "heliocast/verify/diebold_mariano.h"
 
 namespace heliocast::verify {
@@ -78,7 +79,8 @@ struct Evaluation {
   /// By day, over all the leads together. Their `lead` is 0.
   std::vector<Score> over_leads;
   std::vector<QuantileScore> quantiles_over_leads;
-  std::size_t trained_rows = 0;    ///< Scored rows that the model was trained on.
+  std::vector<LeadContest> contests;  ///< Empty unless `verify` was given several forecasters.
+  std::size_t trained_rows = 0;       ///< Scored rows that the model was trained on.
   std::vector<std::string> notes;  ///< What the reader must know, such as that scored rows were trained on.
 };
 

@@ -74,17 +74,40 @@ void add_ablate(CLI::App& app) {
   add_config_options(command, options->config);
   add_folder_option(command, options->folder);
   add_schedule_options(command, options->data.schedule);
-  auto* files =
-      command.add_option("--test", options->test_files, "Files to score on (default: the last 15% of DATA)");
+  command.option_defaults()->group("The study");
+  auto* files = command.add_option("--test", options->test_files, "Files to score on");
+  auto* from = command
+                   .add_option_function<std::string>(
+                       "--test-from",
+                       [options](const std::string& text) {
+                         options->test_from = io::parse_time_option(text, "--test-from");
+                       },
+                       "Train on DATA before this time, and score on the rest")
+                   ->type_name("TIME")
+                   ->excludes(files);
   command
       .add_option_function<std::string>(
-          "--test-from",
-          [options](const std::string& text) {
-            options->test_from = io::parse_time_option(text, "--test-from");
-          },
-          "Train on DATA before this time, and score on the rest")
-      ->type_name("TIME")
-      ->excludes(files);
+          "--test-on", [options](const std::string& text) { options->test_on = study::parse_test_on(text); },
+          "last: the last 15% of DATA; seasons: all seasons; new-sites: sites that are not trained on "
+          "(default: last for one site, and seasons for several)")
+      ->type_name("ROWS")
+      ->excludes(files, from);
+  command.add_option("--score-leads", options->score_leads, "The leads to score, such as 1,6,24")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("LEADS")
+      ->check(CLI::Range(std::size_t{1}, study::kMaxLead))
+      ->excludes("--day");
+  command
+      .add_option("--sweep", options->sweep,
+                  "Try several values of a config key, such as features.window=6,12,24")
+      ->type_name("KEY=VALUES");
+  command
+      .add_option("--by", options->grouped_by,
+                  "Also give verdicts for each group of sites in this column of --sites")
+      ->type_name("COLUMN")
+      ->needs("--sites");
+  add_forecast_options(command, options->forecasts, "Forecasts from outside, as one more arm; repeatable");
   command.add_option("--seeds", options->seeds, "Runs of each arm (default: the study's)")
       ->check(CLI::Range(std::size_t{1}, study::kMaxSeeds));
   command.add_option("--tune", options->trials, "First tune each arm with this many trials")

@@ -78,9 +78,6 @@ bool has_least_skill(const Evaluation& evaluation, double least_skill) {
 }
 
 bool beats_rival(const Evaluation& evaluation) {
-  if (std::ranges::count(evaluation.scores, kRivalName, &verify::Score::model) == 0) {
-    return true;
-  }
   if (!is_fair(evaluation, "--beats")) {
     return false;
   }

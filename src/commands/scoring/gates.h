@@ -15,7 +15,7 @@ inline constexpr std::string_view kRivalName = "other";
 bool has_least_skill(const verify::Evaluation& evaluation, double least_skill);
 
 /// Whether the first forecaster has a lower daytime RMSE than the rival, over all sites and leads together.
-/// True if there is no rival.
+
 bool beats_rival(const verify::Evaluation& evaluation);
 
 }  // namespace heliocast::commands

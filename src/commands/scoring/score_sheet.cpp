@@ -16,6 +16,7 @@
 #include "commands/scoring/gates.h"
 #include "heliocast/commands/output_checks.h"
 #include "heliocast/model/model.h"
+#include "heliocast/report/verdicts.h"
 
 namespace heliocast::commands {
 namespace {
@@ -55,23 +56,27 @@ std::string as_json(const Evaluation& evaluation, const report::ScoreFacts& fact
             {"quantiles_over_leads", json_list(evaluation.quantiles_over_leads, quantile_json)},
             {"diebold_mariano", json_list(evaluation.tests, test_json)},
             {"trained_rows", evaluation.trained_rows}};
+  report::add_contests(json, evaluation.contests);
   facts.add_to(json);
   json["notes"] = evaluation.notes;
   return json_text(json);
 }
 
 std::string as_tables(const Evaluation& evaluation, Leads leads, std::string (*write)(const report::Table&)) {
-  const report::Table quantiles = report::quantile_table(evaluation, leads);
-  return write(report::score_table(evaluation, leads)) +
-         (quantiles.rows.empty() ? "" : '\n' + write(quantiles));
+  std::string text = write(report::score_table(evaluation, leads));
+  for (const report::Table& table :
+       {report::quantile_table(evaluation, leads), report::contest_table(evaluation, leads)}) {
+    text += table.rows.empty() ? "" : '\n' + write(table);
+  }
+  return text;
 }
 
 std::string as_text(const Evaluation& evaluation, bool over_leads) {
   std::string text = over_leads ? report::to_terminal(report::over_leads_table(evaluation))
                                 : as_tables(evaluation, Leads::kFew, report::to_terminal);
   text += '\n';
-  for (const auto& lines :
-       {over_leads ? std::vector<std::string>{} : report::answers(evaluation), evaluation.notes}) {
+  for (const auto& lines : {over_leads ? std::vector<std::string>{} : report::answers(evaluation),
+                            report::contest_answers(evaluation), evaluation.notes}) {
     for (const std::string& line : lines) {
       text += report::printable(line) + '\n';
     }
@@ -110,6 +115,7 @@ void erase_skill(Evaluation& evaluation) {
   erase(evaluation.over_leads);
   erase(evaluation.quantiles_over_leads);
   evaluation.tests.clear();
+  evaluation.contests.clear();
 }
 
 /// Checks the path before it is opened.
@@ -196,13 +202,13 @@ void ScoreSheet::note_inputs(std::string_view model, const model::ForecastSummar
   }
 }
 
-bool ScoreSheet::publish(report::Exhibits exhibits) {
+bool ScoreSheet::publish(report::Exhibits exhibits, std::vector<verify::LeadContest> contests) {
   Evaluation evaluation = scorer_.result();
+  evaluation.contests = std::move(contests);
   if (evaluation.scores.empty()) {
     throw InputError(
         "nothing to score: a forecast needs an observation of its interval, a recent one at its issue time "
-        "and, with --beats, the other model's forecast; check the files' dates, --from, --until, --daily and "
-        "--day");
+        "and that of any other forecaster; check the files' dates, --from, --until, --daily and --day");
   }
   if (!has_skill_) {
     erase_skill(evaluation);
@@ -236,7 +242,7 @@ bool ScoreSheet::publish(report::Exhibits exhibits) {
     return false;
   }
   const bool skilful = !options_.least_skill || has_least_skill(evaluation, *options_.least_skill);
-  return beats_rival(evaluation) && skilful;
+  return (!has_rival_ || beats_rival(evaluation)) && skilful;
 }
 
 }  // namespace heliocast::commands

@@ -38,12 +38,14 @@ class ScoreSheet {
   /// Leaves skill out of the scores, for forecasts that may have known more than the references do.
   void withhold_skill() { has_skill_ = false; }
 
+  /// Makes the first forecaster's passing depend on its beating the one named kRivalName.
+  void expect_rival() { has_rival_ = true; }
   /// Makes `--fail-under` fail with this reason, whatever the skill.
   void refuse_gate(std::string reason) { gate_refusal_ = std::move(reason); }
 
-  /// False if the skill is under the least asked for, or a forecaster named kRivalName is not beaten. Throws
+  /// False if the skill is under the least asked for, or the rival is not beaten. Throws
   /// InputError if no row could be scored.
-  bool publish(report::Exhibits exhibits);
+  bool publish(report::Exhibits exhibits, std::vector<verify::LeadContest> contests = {});
 
  private:
   const ScoreOptions& options_;
@@ -57,6 +59,7 @@ class ScoreSheet {
   std::vector<std::string> notes_;
   std::vector<std::string> warnings_;
   bool has_skill_ = true;
+  bool has_rival_ = false;
   std::string gate_refusal_;
 };
 

@@ -19,6 +19,9 @@ std::function<void()> SiteScoring::take(ForecastBlock block) {
   verify::BlockTally tally(block);
   return [this, block = std::move(block), tally = std::move(tally)] {
     scores.add(tally);
+    if (contest != nullptr) {
+      contest->add(block);
+    }
     if (charted_) {
       keep_for_chart(block, tally);
     }

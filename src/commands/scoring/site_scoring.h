@@ -25,6 +25,7 @@ class SiteScoring {
   /// The forecasts to draw: those of the first lead that has daytime rows to score. Absent if there is no
   /// such lead, or no report.
   std::optional<ForecastBlock> chart;
+  verify::Contest* contest = nullptr;  ///< If set, it is given each block too.
 
  private:
   void keep_for_chart(const ForecastBlock& block, const verify::BlockTally& tally);

@@ -21,7 +21,7 @@ constexpr std::size_t kMaxTitleLines = 50;
 
 struct ListColumns {
   int site, file, latitude, longitude, elevation, zone, label, weather, local;
-  std::size_t count;
+  std::vector<std::string> headers;
 };
 
 ListColumns start_list(TextTable& table) {
@@ -41,7 +41,7 @@ ListColumns start_list(TextTable& table) {
                                 find("label"),
                                 find("weather"),
                                 find("local"),
-                                names.size()};
+                                names};
       if (columns.site >= 0 && columns.file >= 0) {
         table.start(index + 1, separator);
         return columns;
@@ -134,28 +134,33 @@ void add_if_new(std::vector<Item>& list, Item item) {
 
 }  // namespace
 
-WeatherFiles weather_files(std::span<const std::string> words, const fs::path& folder) {
+NamedFiles named_files(std::span<const std::string> words, std::string_view option, const fs::path& folder) {
   const std::string& first = words[0];
   const std::size_t end = first.find_first_of("=/\\");
   std::error_code ignored;
   const bool is_named =
       end != std::string::npos && end > 0 && first[end] == '=' && !fs::exists(folder / first, ignored);
-  WeatherFiles weather{is_named ? lower_case(trim(first.substr(0, end))) : ""};
+  NamedFiles named{is_named ? std::string(trim(first.substr(0, end))) : ""};
   for (const std::string& word : words) {
     const std::string pattern = &word == &first && is_named ? word.substr(end + 1) : word;
     if (is_named && &word != &first && word.find('=') != std::string::npos && !fs::exists(word, ignored)) {
-      throw InputError("{0}: each weather model needs an option of its own; write --weather {0}", word);
+      throw InputError("{0}: each name needs an option of its own; write {1} {0}", word, option);
     }
     if (!pattern.empty()) {
       std::ranges::move(
           pattern == "-" && folder.empty() ? std::vector<fs::path>{"-"} : matching_files(folder, pattern),
-          std::back_inserter(weather.files));
+          std::back_inserter(named.files));
     }
   }
-  if (weather.files.empty()) {
-    throw InputError("{}: names no file of weather runs; write NAME=FILE", shown(first));
+  if (named.files.empty()) {
+    throw InputError("{} {}: names no file; write NAME=FILE", option, shown(first));
   }
-  return weather;
+  return named;
+}
+
+WeatherFiles weather_files(std::span<const std::string> words, const fs::path& folder) {
+  NamedFiles named = named_files(words, "--weather", folder);
+  return {lower_case(named.name), std::move(named.files)};
 }
 
 std::vector<SiteFiles> read_site_list(const fs::path& path) {
@@ -173,9 +178,13 @@ std::vector<SiteFiles> read_site_list(const fs::path& path) {
     if (name.empty() || !has_file) {
       throw InputError("{}: line {}: needs both a site and a file", table.name(), table.line());
     }
-    refuse_extra_numbers(table, columns.count);
+    refuse_extra_numbers(table, columns.headers.size());
     const auto [place, is_new] = places.try_emplace(name, sites.size());
     SiteFiles& site = is_new ? sites.emplace_back(SiteFiles{name}) : sites[place->second];
+    for (int column = 0; column < std::ssize(columns.headers); ++column) {
+      site.listed.emplace(lower_case(trim(columns.headers[column])),
+                          without_guard(cell_at(table.cells(), column)));
+    }
     const fs::path folder = path.parent_path();
     for (fs::path& file : matching_files(folder, std::string(cell_at(table.cells(), columns.file)))) {
       add_if_new(site.files, std::move(file));

@@ -1,4 +1,4 @@
-#include "commands/scoring/forecast_archive.h"
+#include "heliocast/io/forecast_archive.h"
 
 #include <algorithm>
 #include <numeric>
@@ -8,16 +8,13 @@
 #include "heliocast/core/error.h"
 #include "heliocast/core/parallel.h"
 
-namespace heliocast::commands {
+namespace heliocast::io {
 namespace {
 
-using io::ForecastFile;
-using io::ForecastRun;
-
 /// The shortest step that every site's observations can be averaged to.
-Seconds finest_step(std::span<const io::Reading> sites) {
+Seconds finest_step(std::span<const Reading> sites) {
   Seconds::rep step = 1;
-  for (const io::Reading& site : sites) {
+  for (const Reading& site : sites) {
     step = std::lcm(step, site.summary.stamps.step.count());
   }
   return Seconds{step};
@@ -33,16 +30,40 @@ void log_file(const ForecastFile& file, const std::filesystem::path& path, spdlo
 
 }  // namespace
 
-Archive::Archive(const VerifyOptions& options, std::span<const io::Reading> sites)
-    : options_(options), sites_(sites.size()), step_(sites[0].series.grid.step) {
-  const Files& files = read(sites[0], options.data.step ? std::nullopt : std::optional(finest_step(sites)));
+void ForecastOptions::add(std::span<const std::string> words) {
+  NamedFiles given = named_files(words, "--forecast");
+  given.name = given.name.empty() ? "model" : given.name;
+  if (const auto same = std::ranges::find(forecasters, given.name, &NamedFiles::name);
+      same != forecasters.end()) {
+    same->files.insert(same->files.end(), given.files.begin(), given.files.end());
+  } else {
+    forecasters.push_back(std::move(given));
+  }
+}
+
+std::vector<std::filesystem::path> ForecastOptions::paths() const {
+  std::vector<std::filesystem::path> all;
+  for (const NamedFiles& forecaster : forecasters) {
+    all.insert(all.end(), forecaster.files.begin(), forecaster.files.end());
+  }
+  return all;
+}
+
+ForecastArchive::ForecastArchive(NamedFiles forecaster, ReadSettings stated, const DataOptions& data,
+                                 std::span<const Reading> sites)
+    : forecaster_(std::move(forecaster)),
+      stated_(std::move(stated)),
+      data_(data),
+      sites_(sites.size()),
+      step_(sites[0].series.grid.step) {
+  const Files& files = read(sites[0], data_.step ? std::nullopt : std::optional(finest_step(sites)));
   for (std::size_t index = 0; index < files.size(); ++index) {
-    const std::filesystem::path& path = options.forecast_files[index];
+    const std::filesystem::path& path = forecaster_.files[index];
     // An archive may have thousands of files, so only the first is described.
     log_file(files[index], path, index == 0 ? spdlog::level::info : spdlog::level::debug);
     if (files[index].levels != files[0].levels) {
       throw InputError("{}: has other quantiles than {}; verify them separately", path.string(),
-                       options.forecast_files[0].string());
+                       forecaster_.files[0].string());
     }
   }
   check_averaging(files);
@@ -55,7 +76,7 @@ Archive::Archive(const VerifyOptions& options, std::span<const io::Reading> site
 
 /// An hour's mean of four forecasts, each issued a quarter of an hour ahead, has seen most of that hour, and
 /// would show a skill of 50%. With issue times, only the forecasts of one issue are averaged.
-void Archive::check_averaging(const Files& files) {
+void ForecastArchive::check_averaging(const Files& files) {
   const auto file = std::ranges::find_if(
       files, [](const ForecastFile& one) { return one.own_step < one.step && !one.has_issues; });
   if (file == files.end()) {
@@ -64,36 +85,35 @@ void Archive::check_averaging(const Files& files) {
   const std::string caveat = fmt::format(
       "{}: has forecasts in steps of {} and no issue times, so their mean over {} is fair only if they were "
       "all issued before that interval",
-      options_.forecast_files[file - files.begin()].string(), format_duration(file->own_step),
+      forecaster_.files[file - files.begin()].string(), format_duration(file->own_step),
       format_duration(step_));
-  if (!options_.data.step) {
+  if (!data_.step) {
     throw InputError("{}; if so, give --step {}, and otherwise score this file on observations that fine",
                      caveat, format_duration(step_));
   }
   unfairness_ = caveat + ". So no skill is given; a column issue_time would settle it.";
 }
 
-const Archive::Files& Archive::read(const io::Reading& site, std::optional<Seconds> finest) {
-  const io::ReadSettings& clock = site.settings;
+const ForecastArchive::Files& ForecastArchive::read(const Reading& site, std::optional<Seconds> finest) {
+  const ReadSettings& clock = site.settings;
   Files& files =
       by_clock_[{clock.zone, clock.label, clock.headers.contains("dmy"), clock.headers.contains("mdy")}];
   if (files.empty()) {
-    const std::vector<std::filesystem::path>& paths = options_.forecast_files;
+    const std::vector<std::filesystem::path>& paths = forecaster_.files;
     files.resize(paths.size());
-    files[0] = io::read_forecast_file(paths[0], {step_, options_.stated, clock, finest});
+    files[0] = read_forecast_file(paths[0], {step_, stated_, clock, finest});
     step_ = files[0].step;
     parallel_for(paths.size() - 1, [&](std::size_t index) {
-      files[index + 1] = io::read_forecast_file(paths[index + 1], {step_, options_.stated, clock});
+      files[index + 1] = read_forecast_file(paths[index + 1], {step_, stated_, clock});
     });
   }
   return files;
 }
 
-std::vector<io::FiledRun> Archive::forecasts_for(const io::Reading& site, const Schedule& schedule) {
+std::vector<FiledRun> ForecastArchive::forecasts_for(const Reading& site, const Schedule& schedule) {
   const Grid& grid = site.series.grid;
-  const Period wanted{std::max(options_.data.period.from, grid.start),
-                      std::min(options_.data.period.until, grid.end())};
-  std::vector<io::FiledRun> found;
+  const Period wanted{std::max(data_.period.from, grid.start), std::min(data_.period.until, grid.end())};
+  std::vector<FiledRun> found;
   for (const ForecastFile& file : read(site)) {
     for (const ForecastRun& run : runs_of(file, site.series.site.name)) {
       if ((run.start - grid.start) % grid.step != Seconds{0}) {
@@ -119,8 +139,9 @@ std::vector<io::FiledRun> Archive::forecasts_for(const io::Reading& site, const 
 }
 
 /// Without a site list, observations are named after a file, so one site's forecasts match by any name.
-std::span<const ForecastRun> Archive::runs_of(const ForecastFile& file, const std::string& site) const {
-  if (file.sites.size() == 1 && sites_ == 1 && (file.sites[0].empty() || options_.data.site_list.empty())) {
+std::span<const ForecastRun> ForecastArchive::runs_of(const ForecastFile& file,
+                                                      const std::string& site) const {
+  if (file.sites.size() == 1 && sites_ == 1 && (file.sites[0].empty() || data_.site_list.empty())) {
     return file.runs;
   }
   if (file.sites.back().empty()) {
@@ -132,11 +153,11 @@ std::span<const ForecastRun> Archive::runs_of(const ForecastFile& file, const st
   const auto runs = std::ranges::equal_range(
       file.runs, site, {},
       [&](const ForecastRun& run) -> const std::string& { return file.sites[run.site]; });
-  if (runs.empty() && options_.data.site_list.empty()) {
+  if (runs.empty() && data_.site_list.empty()) {
     throw InputError("{}: holds several sites, such as '{}'; name the observations' site in a --sites list",
                      file.stamps.source, file.sites[0]);
   }
   return {runs.begin(), runs.end()};
 }
 
-}  // namespace heliocast::commands
+}  // namespace heliocast::io
