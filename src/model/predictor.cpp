@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <utility>
 
@@ -90,10 +91,13 @@ void ForecastSummary::add(const ForecastSummary& more) {
   windows += more.windows;
   read_ahead = more.read_ahead;
   std::ranges::transform(by_basis, more.by_basis, by_basis.begin(), std::plus());
+  // Several features, and several parts of a model, may read one column. Its windows count once.
+  std::map<std::string, std::size_t> counted;
   for (const MissingInput& input : more.missing_inputs) {
     const auto known = std::ranges::find(missing_inputs, input.name, &MissingInput::name);
-    (known != missing_inputs.end() ? *known : missing_inputs.emplace_back(input.name)).windows +=
-        input.windows;
+    const std::size_t added = input.windows - std::min(input.windows, counted[input.name]);
+    (known != missing_inputs.end() ? *known : missing_inputs.emplace_back(input.name)).windows += added;
+    counted[input.name] += added;
   }
 }
 

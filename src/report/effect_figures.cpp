@@ -16,9 +16,9 @@ using verify::Verdict;
 
 constexpr const char* kChangeTitle = "change in daytime RMSE, % (left is better)";
 
-template <typename Estimates>
-Axis change_axis(const Estimates& estimates, Extent extent = {0, 0}) {
-  for (const auto& one : estimates) {
+Axis change_axis(std::span<const Effect> effects) {
+  Extent extent{0, 0};
+  for (const Effect& one : effects) {
     extent.add({{one.low, one.percent, one.high}});
   }
   return linear_axis(kChangeTitle, extent);
@@ -104,7 +104,7 @@ Figures effect_figure(const verify::Findings& findings) {
   }
   return chart.figure(
       "All comparisons",
-      interval_meaning(findings) +
+      interval_meaning(findings.effects) +
           " Verdicts also allow for the number of comparisons, so a line can miss zero without one.");
 }
 
@@ -117,9 +117,15 @@ Figures forest_figure(const verify::Findings& findings, std::size_t pair) {
   std::ranges::stable_sort(sites, std::greater{}, &Effect::AtSite::percent);
   std::vector<std::string> labels(sites.size());
   std::ranges::transform(sites, labels.begin(), &Effect::AtSite::site);
+  // A few wide intervals would squeeze the rest together, so they are cut at the edge.
+  const double reach = (sites.front().percent - sites.back().percent) / 2;
   Extent extent{0, 0};
   extent.add({{effect.low, effect.high}});
-  Chart chart = Chart::listing(change_axis(sites, extent), labels);
+  for (const Effect::AtSite& site : sites) {
+    extent.add({{std::max(site.low, sites.back().percent - reach), site.percent,
+                 std::min(site.high, sites.front().percent + reach)}});
+  }
+  Chart chart = Chart::listing(linear_axis(kChangeTitle, extent), labels);
   const double last = static_cast<double>(sites.size()) - 0.3;
   chart.box({effect.low, -0.7}, {effect.high, last}, "c1 band", answer(effect));
   chart.vertical(0, "ink thin");
@@ -163,10 +169,9 @@ Figures lead_effect_figure(const verify::Study& study, std::size_t pair) {
     effects.push_back(found.overall.effects[pair]);
     labels.push_back(format_duration(study.step * found.lead) + " ahead");
   }
-  return effects.size() < 2
-             ? Figures{}
-             : listed_effects(effects, labels)
-                   .figure("By lead: " + subject_of(effects[0]), interval_meaning(study.leads[0].overall));
+  return effects.size() < 2 ? Figures{}
+                            : listed_effects(effects, labels)
+                                  .figure("By lead: " + subject_of(effects[0]), interval_meaning(effects));
 }
 
 Figures sweep_figures(const verify::Study& study, const verify::Findings& findings) {

@@ -12,7 +12,7 @@ namespace heliocast::report {
 namespace {
 
 std::string name_sites(const std::string& first, std::size_t count) {
-  return count == 1 ? first : fmt::format("{} and {} more sites", first, count - 1);
+  return count == 1 ? first : fmt::format("{} and {} more site{}", first, count - 1, count > 2 ? "s" : "");
 }
 
 /// `The model`, or `"plain"` for an arm or a rival.
@@ -65,11 +65,19 @@ std::vector<std::string> ScoreFacts::notes() const {
   for (const DroppedInput& dropout : dropouts) {
     by_input[{dropout.model, dropout.input}].push_back(&dropout);
   }
+  // A study's arms mostly lack the same inputs, and then share a sentence.
+  std::map<std::string, std::vector<std::string>> models_by_ending;
   for (const auto& [key, sites] : by_input) {
     const DroppedInput& worst = *std::ranges::max(sites, {}, &DroppedInput::share);
-    sentences.push_back(fmt::format("{} did without {} in {}{:.3g}% of its forecasts at {}.",
-                                    subject(worst.model), worst.input, sites.size() > 1 ? "up to " : "",
-                                    100 * worst.share, name_sites(worst.site, sites.size())));
+    models_by_ending[fmt::format("did without {} in {}{:.3g}% of its forecasts at {}.", worst.input,
+                                 sites.size() > 1 ? "up to " : "", 100 * worst.share,
+                                 name_sites(worst.site, sites.size()))]
+        .push_back(worst.model);
+  }
+  for (const auto& [ending, models] : models_by_ending) {
+    sentences.push_back(
+        (models.size() > 1 ? fmt::format("Each of {} models", models.size()) : subject(models[0])) + ' ' +
+        ending);
   }
   return sentences;
 }

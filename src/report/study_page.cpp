@@ -39,8 +39,8 @@ class StudyPage {
          std::span(study_.leads).first(std::min(study_.leads.size(), kMostLeads))) {
       body += element("h3", "Forecasting " + scope_of(study_, found)) + verdicts(found.overall);
     }
-    body += element("p", fmt::format("The RMSE is by day, on {} rows. {} {}", first.overall.n,
-                                     interval_meaning(first.overall),
+    body += element("p", fmt::format("The RMSE is of {} daytime rows. {} {}", first.overall.n,
+                                     interval_meaning(first.overall.effects),
                                      study_.tuning_trials == 0 ? "No arm was tuned in this study."
                                                                : fmt::format("Each arm had {} tuning trials.",
                                                                              study_.tuning_trials)));

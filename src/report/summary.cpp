@@ -30,8 +30,9 @@ std::vector<std::string> daytime_cells(const Score* s) {
 }
 
 std::string skill_answer(const Score& score, const verify::SkillTest* test) {
-  std::string text = fmt::format("{}: at lead {}, the daytime RMSE is {} W/m²", printable(score.site),
-                                 score.lead, fixed(score.rmse, 1));
+  std::string text = fmt::format(
+      "{}: at lead {}, the daytime RMSE{} is {} W/m²", printable(score.site), score.lead,
+      score.model == "model" ? "" : fmt::format(R"( of "{}")", printable(score.model)), fixed(score.rmse, 1));
   if (std::isfinite(score.skill)) {
     text +=
         fmt::format(", {}% {} CLIPER's", percent(std::abs(score.skill)), score.skill < 0 ? "above" : "below");

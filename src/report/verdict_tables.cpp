@@ -64,7 +64,8 @@ Table rmse_table(const verify::Study& study) {
     table.rows.push_back({reference.name});
   }
   for (const verify::LeadFindings& found : study.leads) {
-    table.columns.push_back({format_duration(study.step * found.lead) + " ahead"});
+    table.columns.push_back(
+        {(study.spans_leads ? "up to " : "") + format_duration(study.step * found.lead) + " ahead"});
     auto row = table.rows.begin();
     for (const verify::Arm& arm : found.overall.arms) {
       (row++)->push_back(arm.is_outside ? fixed(arm.rmse.mean, 2) : with_spread(arm.rmse));

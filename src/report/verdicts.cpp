@@ -22,9 +22,13 @@ const char* what_is_missing(const Effect& effect) {
                               : "that needs 4 days with daylight, and 2 seeds if the sites share a model";
 }
 
-/// Holm's method can withhold a verdict where the interval alone would give one.
-bool is_withheld(const Effect& effect) {
-  return effect.verdict == Verdict::kNoDetectableDifference && effect.low * effect.high > 0;
+std::string verdict_words(const Effect& effect) {
+  if (!std::isfinite(effect.p_value)) {
+    return fmt::format("no verdict, as {}", what_is_missing(effect));
+  }
+  // Holm's method can withhold a verdict where the interval alone would give one.
+  const bool withheld = effect.verdict == Verdict::kNoDetectableDifference && effect.low * effect.high > 0;
+  return std::string(verdict_name(effect.verdict)) + (withheld ? ", allowing for the other comparisons" : "");
 }
 
 }  // namespace
@@ -42,7 +46,8 @@ std::string estimate_of(const Effect& effect) {
   const int decimals = effect.high - effect.low < 1 ? 2 : 1;
   return with_sign(effect.percent, decimals) + '%' +
          (std::isfinite(effect.low)
-              ? fmt::format(" ({} to {})", with_sign(effect.low, decimals), with_sign(effect.high, decimals))
+              ? fmt::format(" ({} to {})", with_sign(std::max(effect.low, -100.0), decimals),
+                            with_sign(effect.high, decimals))
               : "");
 }
 
@@ -50,14 +55,12 @@ std::string answer(const Effect& effect) {
   if (!std::isfinite(effect.percent)) {
     return subject_of(effect) + ": there is no daylight to score.";
   }
-  const std::string size =
-      effect.sites.empty() ? fmt::format("or {} W/m²", with_sign(effect.difference, 2))
-                           : fmt::format("higher at {} sites and lower at {}", effect.higher, effect.lower);
-  const std::string verdict = !std::isfinite(effect.p_value)
-                                  ? fmt::format("no verdict, as {}", what_is_missing(effect))
-                              : is_withheld(effect) ? "no verdict among so many comparisons"
-                                                    : std::string(verdict_name(effect.verdict));
-  return fmt::format("{}: {}. RMSE {}, {}.", subject_of(effect), verdict, estimate_of(effect), size);
+  const std::string size = effect.sites.empty()
+                               ? fmt::format("or {} W/m²", with_sign(effect.difference, 2))
+                               : fmt::format("higher at {} site{} and lower at {}", effect.higher,
+                                             effect.higher == 1 ? "" : "s", effect.lower);
+  return fmt::format("{}: {}. RMSE {}, {}.", subject_of(effect), verdict_words(effect), estimate_of(effect),
+                     size);
 }
 
 std::string answer(const verify::Comparison& c) {
@@ -73,8 +76,11 @@ std::string scope_of(const verify::Study& study, const verify::LeadFindings& fou
                                format_time(period.from), format_time(period.until - Seconds{1})));
 }
 
-std::string interval_meaning(const verify::Findings& findings) {
-  const std::size_t regions = findings.effects.empty() ? 0 : findings.effects[0].regions;
+std::string interval_meaning(std::span<const Effect> effects) {
+  if (effects.empty() || !std::isfinite(effects[0].low)) {
+    return "There are no intervals.";
+  }
+  const std::size_t regions = effects[0].regions;
   if (regions == 0) {
     return "The 95% intervals are over seeds and days.";
   }
@@ -93,15 +99,16 @@ std::string conclusion(const verify::Study& study, const verify::LeadFindings& f
     for (const verify::Subset& subset : findings.subsets) {
       if (const Effect& effect = subset.effects[pair]; subset.is_of_sites) {
         text += fmt::format("    {}: {}, {}\n", printable(subset.name), estimate_of(effect),
-                            verdict_name(effect.verdict));
+                            verdict_words(effect));
       }
     }
   }
   if (findings.effects.empty()) {
     return text + "  This study compares no arms.\n";
   }
-  return &found == &study.leads.back() ? text + "The RMSE is by day. " + interval_meaning(findings) + '\n'
-                                       : text;
+  return &found == &study.leads.back()
+             ? text + "The RMSE is of daytime rows. " + interval_meaning(findings.effects) + '\n'
+             : text;
 }
 
 Json comparison_json(const verify::Comparison& c) {
@@ -124,7 +131,7 @@ Json effect_json(const Effect& e) {
             {"low", e.low},
             {"high", e.high},
             {"p_value", e.p_value},
-            {"verdict", verdict_name(e.verdict)},
+            {"verdict", std::isfinite(e.p_value) ? verdict_name(e.verdict) : "none"},
             {"difference", e.difference},
             {"answer", answer(e)}};
   if (!e.sites.empty()) {
@@ -145,6 +152,9 @@ std::vector<std::string> contest_answers(const verify::Evaluation& evaluation) {
       sentences.push_back(
           (contest.lead == 0 ? "Over all leads, " : fmt::format("At lead {}, ", contest.lead)) +
           answer(effect));
+    }
+    if (contest.effects[0].regions > 0) {
+      sentences.push_back(interval_meaning(contest.effects));
     }
   }
   return sentences;

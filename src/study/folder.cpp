@@ -167,10 +167,14 @@ void StudyFolder::write(const std::string& name, std::string_view bytes) const {
   write_output(path_ / name, bytes);
 }
 
-void StudyFolder::write_table(const std::string& name, const report::Table& table) const {
-  write("tables/" + name + ".csv", report::to_csv(table));
-  write("tables/" + name + ".md", report::to_markdown(table));
-  write("tables/" + name + ".tex", report::to_latex(table));
+std::vector<std::string> StudyFolder::write_table(const std::string& name, const report::Table& table) const {
+  std::vector<std::string> files;
+  for (const auto& [ending, text] : {std::pair{"csv", report::to_csv(table)},
+                                     {"md", report::to_markdown(table)},
+                                     {"tex", report::to_latex(table)}}) {
+    write(files.emplace_back(fmt::format("tables/{}.{}", name, ending)), text);
+  }
+  return files;
 }
 
 void StudyFolder::write_manifest(std::span<const ArmPlan> arms) const {

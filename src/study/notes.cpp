@@ -66,6 +66,12 @@ void note_splits(verify::Study& study, const StudyTasks& tasks) {
     sites[group.split] += group.tests.size();
     all += group.tests.size();
   }
+  if (const std::size_t pooled = groups[0].training.all_sites().size();
+      groups[0].split == Split::kLastRows && pooled > all) {
+    study.notes.push_back(
+        fmt::format("{} of the {} sites end before the test rows start, so they are only trained on.",
+                    pooled - all, pooled));
+  }
   const bool wants_seasons = tasks.plan().test_on ? tasks.plan().test_on == TestOn::kSeasons
                                                   : all > 1 && tasks.plan().format != StudyFormat::kFirst;
   for (const auto& [split, count] : sites) {

@@ -43,6 +43,26 @@ void add_forecaster(TestData& test, io::ForecastArchive& archive, const io::Read
   }
 }
 
+/// The test rows with daylight, and those of them that the latest forecaster lacks at one of the leads.
+struct Coverage {
+  std::size_t rows = 0;
+  std::size_t lacking = 0;
+
+  void add(const TestData& test) {
+    constexpr float kDaylight = 50;  // W/m²
+    const std::size_t first = test.series.grid.rows_before(test.span.start);
+    for (std::size_t index = 0; index < test.rows.size(); ++index) {
+      if (test.series.observed().truth(first + test.rows[index]) > kDaylight) {
+        ++rows;
+        lacking += std::ranges::any_of(
+                       test.outside, [&](const auto& lead) { return std::isnan(lead.second.back()[index]); })
+                       ? 1
+                       : 0;
+      }
+    }
+  }
+};
+
 }  // namespace
 
 std::vector<std::string> read_outside_forecasts(const AblateOptions& options, const StudyPlan& plan,
@@ -57,15 +77,22 @@ std::vector<std::string> read_outside_forecasts(const AblateOptions& options, co
       throw InputError("{}", archive.unfairness());
     }
     notes.insert(notes.end(), archive.notes().begin(), archive.notes().end());
-    notes.push_back(fmt::format(
-        R"("{}" is taken as given: only rows that it forecasts are scored, and nothing checks what it knew.)",
-        forecaster.name));
+    Coverage coverage;
     for (SiteGroup& group : groups) {
       for (TestData& test : group.tests) {
         const auto reading = std::ranges::find(readings, test.series.site.name,
                                                [](const io::Reading& one) { return one.series.site.name; });
         add_forecaster(test, archive, *reading, plan.leads, options.data.trust_clock);
+        coverage.add(test);
       }
+    }
+    notes.push_back(
+        fmt::format(R"("{}" is taken as given, and nothing checks what it knew.)", forecaster.name));
+    if (coverage.lacking > 0) {
+      notes.back() += fmt::format(
+          " It has no forecast for {} of the {} test rows in daylight. No arm is scored on those, which "
+          "flatters it if they are the hardest.",
+          coverage.lacking, coverage.rows);
     }
   }
   return notes;

@@ -77,7 +77,7 @@ void check_arms_differ(const StudyPlan& plan, const std::vector<Combination>& wr
                      make_recipe(written[pair.b].config, source).config)) {
       throw InputError(
           "{}: the options override what sets the arms '{}' and '{}' apart, so they would be the same model; "
-          "leave that --set out, or change the study",
+          "leave that option out, or change the study",
           source, a.name, b.name);
     }
     spdlog::warn("{}: the arms '{}' and '{}' have the same config", source, a.name, b.name);
@@ -165,6 +165,21 @@ Json stored_defaults(const Json& stored, std::span<const Combination> arms, cons
   return defaults;
 }
 
+/// Tuning must not move a key that a comparison is about.
+void keep_compared_keys(StudyPlan& plan) {
+  for (const verify::ArmPair& pair : plan.pairs) {
+    if (std::max(pair.a, pair.b) < plan.arms.size()) {
+      Recipe& a = plan.arms[pair.a].recipe;
+      Recipe& b = plan.arms[pair.b].recipe;
+      const auto differs = [&](const SearchRange& range) {
+        return setting(a.config, range.key) != setting(b.config, range.key);
+      };
+      std::erase_if(a.space, differs);
+      std::erase_if(b.space, differs);
+    }
+  }
+}
+
 /// Holds the same last share of the rows back from every arm.
 void split_off_test(StudyPlan& plan) {
   plan.test_share = kLeastTestShare;
@@ -235,6 +250,9 @@ StudyPlan plan_study(const AblateOptions& options, StudyFormat format, const Jso
     plan.arms.push_back(std::move(arm));
   }
   check_arms_differ(plan, arms, source);
+  if (is_current && options.trials > 0) {
+    keep_compared_keys(plan);
+  }
   if (options.test_files.empty() && !options.test_from) {
     split_off_test(plan);
   } else {

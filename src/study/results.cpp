@@ -193,8 +193,13 @@ void note_equal_arms(verify::Study& study, const StudyPlan& plan, std::span<cons
   };
   for (const verify::ArmPair& pair : plan.pairs) {
     if (std::ranges::all_of(sites, [&](const ForecastBlock& site) {
-          return std::ranges::equal(site.forecasts[pair.a * plan.seeds].values,
-                                    site.forecasts[pair.b * plan.seeds].values, same);
+          const auto runs = [&](std::size_t arm) {
+            return std::span(site.forecasts).subspan(arm * plan.seeds, plan.seeds);
+          };
+          return std::ranges::equal(runs(pair.a), runs(pair.b),
+                                    [&](const ForecastSet& a, const ForecastSet& b) {
+                                      return std::ranges::equal(a.values, b.values, same);
+                                    });
         })) {
       study.notes.push_back(fmt::format(
           R"("{}" and "{}" gave the same forecasts, so their comparison tests nothing on this data.)",

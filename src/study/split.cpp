@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <ranges>
 
-#include <spdlog/spdlog.h>
-
 #include "heliocast/core/error.h"
 #include "heliocast/train/train.h"
 
@@ -47,10 +45,7 @@ SiteGroup by_last_rows(const AblateOptions& options, const StudyPlan& plan, std:
   const Time shared = together ? first_test_time(options, plan, sites) : Time{};
   std::vector<TestData> tests;
   for (const io::Reading& site : sites) {
-    if (together && !options.test_from && site.series.grid.end() <= shared) {
-      spdlog::warn("{}: ends before the test rows start, at {}, so it is only trained on",
-                   site.series.site.name, format_time(shared));
-    } else {
+    if (!together || options.test_from || site.series.grid.end() > shared) {
       tests.push_back(test_rows(
           site.series, {{{together ? shared : first_test_time(options, plan, {&site, 1}), period.until}}}));
     }

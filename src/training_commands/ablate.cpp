@@ -134,7 +134,8 @@ void ablate(const study::AblateOptions& options) {
     study::collect_results(tasks);
   } else if (options.collect) {
     throw std::runtime_error(
-        fmt::format("{} of {} tasks are missing, such as task {}, {}; run the study again to do them. Runs "
+        fmt::format("{} of {} tasks are missing, such as task {}, {}; run the study again to do them, or "
+                    "give the options that it was run with. Runs "
                     "from processors with and without bf16 do not mix, so on a mixed cluster give --set "
                     "network.precision=fp32",
                     missing.size(), tasks.all().size(), missing[0].number, tasks.describe(missing[0])));

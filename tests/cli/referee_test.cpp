@@ -1,6 +1,7 @@
 // What a referee asks of a study: other leads, seasons, sites and forecasters.
 
 #include <ranges>
+#include <set>
 
 #include "support/commands.h"
 
@@ -77,7 +78,7 @@ TEST_F(Referee, SitesAreReplicatesAndAreTestedInEverySeason) {
   const std::string out = succeeds(study() + three_sites() + Words{"--by", "kind"});
   EXPECT_THAT(out, AllOf(HasSubstr("at 3 sites"), HasSubstr(": better. RMSE -"),
                          HasSubstr("higher at 0 sites and lower at 3"), HasSubstr("    field: -"),
-                         HasSubstr("only 1 region")));
+                         HasSubstr("%, no verdict"), HasSubstr("only 1 region")));
   const Json found = results();
   std::map<std::string, int> rows;
   std::map<std::string, double> squares;
@@ -147,6 +148,27 @@ TEST_F(Referee, ASweepNamesItsKeyAndIsDrawn) {
   EXPECT_THAT(refusal(command + Words{"--sweep", "features.window=a,b"}), HasSubstr("two or more numbers"));
 }
 
+TEST_F(Referee, TuningLeavesASweptKeyAlone) {
+  succeeds(Words{"ablate", "-o", dir_ / "s", "--seeds", "1", "--tune", "3", "--sweep",
+                 "network.dropout=0.05,0.07"} +
+           kSample + kTiny);
+  std::set<double> rates;
+  for (const fs::path& trial : records(dir_ / "s/trials") | std::views::keys) {
+    rates.insert(read_json(dir_ / "s/trials" / trial)["config"]["network"]["dropout"].get<double>());
+  }
+  EXPECT_THAT(rates, ::testing::ElementsAre(0.05, 0.07));
+}
+
+TEST_F(Referee, NewResultsRemoveTheOldFiguresButNotTheUsers) {
+  succeeds(study() + kSample + Words{"--score-leads", "1,2"});
+  ASSERT_TRUE(fs::exists(dir_ / "s/figures/all-comparisons-lead-2.svg"));
+  const fs::path own = dir_.write("s/figures/mine.svg", "mine");
+  succeeds(study() + kSample);
+  EXPECT_FALSE(fs::exists(dir_ / "s/figures/all-comparisons-lead-2.svg"));
+  EXPECT_FALSE(fs::exists(dir_ / "s/tables/lead-2/arms.csv"));
+  EXPECT_TRUE(fs::exists(own));
+}
+
 TEST_F(Referee, ThePapersStudyLeavesOutAndNamesWhatAFileLacks) {
   std::string text = "period_end,ghi\n";
   const std::string sample = sample_days(0, 40);
@@ -159,6 +181,11 @@ TEST_F(Referee, ThePapersStudyLeavesOutAndNamesWhatAFileLacks) {
               HasSubstr("do without them: dhi, dni, relative_humidity, temp_air"));
   EXPECT_THAT(refusal(Words{"train", "-c", "paper", "-o", dir_ / "m"} + data),
               HasSubstr("'dni' needs values of dni"));
+
+  // Three features read DNI, and a window that lacks it counts once.
+  succeeds(Words{"train", "--set", "model=linear", "--leads", "1", "-o", dir_ / "m"} + kSample);
+  EXPECT_THAT(succeeds(Words{"evaluate", dir_ / "m", dir_ / "ghi.csv"} + kGreensboro),
+              HasSubstr("did without dni in 100% of"));
 }
 
 TEST_F(Referee, VerifyAndAStudyAgreeOnForecastsFromOutside) {
@@ -180,6 +207,7 @@ TEST_F(Referee, VerifyAndAStudyAgreeOnForecastsFromOutside) {
     EXPECT_NEAR(results()["comparisons"][0][key], second[key], 1e-6) << key;
   }
   EXPECT_THAT(refusal(command + Words{"--score-leads", "4"}), HasSubstr("no forecast at lead 4"));
+  EXPECT_THAT(results()["notes"].dump(), HasSubstr("It has no forecast for"));
   EXPECT_THAT(refusal(Words{"verify", "--forecast", "cliper=" + (dir_ / "linear.csv").string()} + kSample),
               HasSubstr("name of a reference"));
 }

@@ -54,7 +54,7 @@ TEST(Verdicts, GiveTheFactorTheEstimateAndItsInterval) {
   verify::Effect effect{"x", "y", {}, 2, 0.5, 3.5, 0.01, verify::Verdict::kWorse, 1};
   EXPECT_EQ(answer(effect), R"("y" against "x": worse. RMSE +2.0% (+0.5 to +3.5), or +1.00 W/m².)");
   effect.verdict = verify::Verdict::kNoDetectableDifference;
-  EXPECT_THAT(answer(effect), HasSubstr("no verdict among so many comparisons. RMSE +2.0% (+0.5"));
+  EXPECT_THAT(answer(effect), HasSubstr("difference, allowing for the other comparisons. RMSE +2.0% (+0.5"));
   effect.low = -1;
   effect.change = {"24", "window 12", "attention"};
   EXPECT_THAT(

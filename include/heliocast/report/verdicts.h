@@ -18,8 +18,8 @@ std::string answer(const verify::Comparison& comparison);
 
 /// The lead, the place and the period, such as `1h ahead, at 26 sites, from 2012-01-11 to 2024-12-31`.
 std::string scope_of(const verify::Study& study, const verify::LeadFindings& found);
-/// What the intervals of `findings.effects` allow for, as a sentence.
-std::string interval_meaning(const verify::Findings& findings);
+/// What the intervals allow for, as a sentence.
+std::string interval_meaning(std::span<const verify::Effect> effects);
 /// A few lines for a terminal.
 std::string conclusion(const verify::Study& study, const verify::LeadFindings& found);
 

@@ -73,8 +73,8 @@ class StudyFolder {
 
   /// Refuses to write over an input.
   void write(const std::string& name, std::string_view bytes) const;
-  /// As CSV, Markdown and LaTeX, under `tables/`.
-  void write_table(const std::string& name, const report::Table& table) const;
+  /// As CSV, Markdown and LaTeX, under `tables/`. Returns the files' names.
+  std::vector<std::string> write_table(const std::string& name, const report::Table& table) const;
   /// Records the versions, the configs and the input files' hashes.
   void write_manifest(std::span<const ArmPlan> arms) const;
 

@@ -208,7 +208,8 @@ bool ScoreSheet::publish(report::Exhibits exhibits, std::vector<verify::LeadCont
   if (evaluation.scores.empty()) {
     throw InputError(
         "nothing to score: a forecast needs an observation of its interval, a recent one at its issue time "
-        "and that of any other forecaster; check the files' dates, --from, --until, --daily and --day");
+        "and every other forecaster's forecast from the same issue time; check the files' dates, --from, "
+        "--until, --daily and --day");
   }
   if (!has_skill_) {
     erase_skill(evaluation);

@@ -81,20 +81,20 @@ void weigh_in_runs(ForecastAnswer& answer, const dataset::Frame& frame, std::spa
   WeightedMean mean(set.levels);
   std::vector<double> forecast(1 + set.levels.size());
   for (const std::size_t issue : answer.issues) {
-    std::vector<bool> has_served(models.size());
+    std::vector<std::optional<dataset::CorrectedRuns::Line>> lines(models.size());
     for (std::size_t lead = 1; lead <= set.leads; ++lead) {
       const double sky = frame.feature_sky[issue + lead];
       for (std::size_t model = 0; model < models.size(); ++model) {
         if (const float level = models[model] ? models[model]->level(issue, lead) : kMissing;
             !std::isnan(level)) {
-          const dataset::CorrectedRuns::Line line = models[model]->line(issue);
+          answer.missing_inputs[model].windows -= lines[model] ? 0 : 1;
+          const dataset::CorrectedRuns::Line& line =
+              lines[model] ? *lines[model] : lines[model].emplace(models[model]->line(issue));
           const IndexForecast index(line(level), line.deviation);
           forecast[0] = sky * index.mean();
           std::ranges::transform(set.levels, forecast.begin() + 1,
                                  [&](double at) { return sky * index.quantile(at); });
           mean.add(forecast);
-          answer.missing_inputs[model].windows -= has_served[model] ? 0 : 1;
-          has_served[model] = true;
         }
       }
       const std::size_t place = set.bases.size();
