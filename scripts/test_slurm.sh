@@ -75,7 +75,7 @@ study=("$root/build/heliocast" ablate --sites "$place/sites.csv" --epochs 1 --se
 wait_until queue_is_empty
 [[ $(last_collector '%T %k %l') == 'COMPLETED a b 10:00' ]] || fail "the collector: $(last_collector '%T %k %l')"
 diff <(numbers unbroken) <(numbers cluster) || fail "Slurm gave other numbers"
-grep -q 'difference' cluster/slurm/collect.log || fail "no verdicts in the collector's log"
+grep -q ' against .*RMSE' cluster/slurm/collect.log || fail "no verdicts in the collector's log"
 [[ -z $(find "$work" -name ran) ]] || fail "a path was run as code"
 echo "ok: a study on Slurm gives the numbers of an unbroken run"
 

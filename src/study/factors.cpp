@@ -71,7 +71,7 @@ void add_sweep(Json& study, const std::string& sweep) {
   for (const auto part : std::views::split(std::string_view(sweep).substr(equals + 1), ',')) {
     const std::string value(trim({part.begin(), part.end()}));
     if (equals != std::string::npos && number_of(value, "")) {
-      model::set_key(levels[name + ' ' + value], key + '=' + value);
+      model::set_key(levels[fmt::format("{} {}", name, value)], fmt::format("{}={}", key, value));
     } else {
       levels.clear();
       break;

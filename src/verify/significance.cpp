@@ -150,9 +150,10 @@ std::string_view verdict_name(Verdict verdict) {
 
 std::vector<Comparison> compare(const DailyErrors& errors, std::span<const ArmPair> pairs, Compared what) {
   std::vector<Comparison> comparisons(pairs.size());
-  std::vector<Comparison*> family;
+  std::vector<Comparison*> family(pairs.size());
   for (std::size_t index = 0; index < pairs.size(); ++index) {
-    family.push_back(&(comparisons[index] = compare_pair(errors, pairs[index], what, pairs.size())));
+    comparisons[index] = compare_pair(errors, pairs[index], what, pairs.size());
+    family[index] = &comparisons[index];
   }
   judge<Comparison>(family, &Comparison::difference);
   return comparisons;

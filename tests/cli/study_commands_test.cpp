@@ -202,7 +202,7 @@ TEST_F(Studies, TheBuiltInStudiesAreValid) {
                                     {"attention-penalty", "27 of 27"},
                                     {"attention-data", "27 of 27"},
                                     {"physics-data", "6 of 6"},
-                                    {"physics-new-sites", "12 of 12"}}) {
+                                    {"physics-new-sites", "40 of 40"}}) {
     EXPECT_THAT(
         run(Words{"ablate", "-o", dir_ / name, "-c", name, "--collect", "--test-on", "last"} + kSample).err,
         HasSubstr(tasks));
