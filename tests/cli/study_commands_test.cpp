@@ -29,11 +29,10 @@ class Studies : public ::testing::Test {
 
 TEST_F(Studies, AblateWritesResultsThatEvaluateReproduces) {
   const std::string out = succeeds(study("s") + Words{"--seeds", "2"});
-  EXPECT_THAT(
-      out,
-      AllOf(HasSubstr("smart_persistence"),
-            ::testing::StartsWith("Forecasting 1h ahead, at greensboro (36.10°N 79.95°W), from 2001-02-20 to "
-                                  "2001-02-28:\n  \"physics\" against \"no physics\", with no attention: ")));
+  EXPECT_THAT(out, AllOf(HasSubstr("smart_persistence"),
+                         ::testing::StartsWith(
+                             "Forecasting 1h ahead, at greensboro (36.10°N 79.95°W), from 2001-02-20 to "
+                             "2001-02-28:\n  \"physics\" against \"no physics\", with no attention: ")));
   const Json results = read_json(dir_ / "s/results.json");
   const Json& arms = results["arms"];
   ASSERT_EQ(arms.size(), 4);
